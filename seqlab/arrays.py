@@ -1,0 +1,52 @@
+"""Ragged batches as flat arrays: sequence s owns positions bounds[s] to bounds[s + 1]."""
+
+from collections.abc import Collection, Sized
+from itertools import accumulate, pairwise
+from typing import Any, TypeAlias, TypeVar
+
+import numpy as np
+
+Array: TypeAlias = np.ndarray[Any, np.dtype[Any]]
+Item = TypeVar("Item")
+
+
+def bounds_of(sequences: Collection[Sized]) -> Array:
+    return np.fromiter(accumulate(map(len, sequences), initial=0), np.int64, len(sequences) + 1)
+
+
+def bounds_from(lengths: Array) -> Array:
+    bounds = np.zeros(len(lengths) + 1, np.int64)
+    np.cumsum(lengths, out=bounds[1:])
+    return bounds
+
+
+def owners(bounds: Array) -> Array:
+    """For each position, the sequence that it belongs to."""
+    return np.repeat(np.arange(len(bounds) - 1), np.diff(bounds))
+
+
+def ranges(starts: Array, lengths: Array) -> Array:
+    """The ranges from each start, end to end."""
+    bounds = bounds_from(lengths)
+    return np.arange(bounds[-1]) + np.repeat(starts - bounds[:-1], lengths)
+
+
+def distinct(numbers: Array) -> Array:
+    """np.unique by sorting, which is many times faster on integers than its hashing."""
+    ordered = np.sort(numbers)
+    return ordered[np.append(True, ordered[1:] != ordered[:-1])[: len(ordered)]]
+
+
+def split(items: list[Item], bounds: Array) -> list[list[Item]]:
+    if len(bounds) == 2:
+        return [items]
+    return [items[start:end] for start, end in pairwise(bounds.tolist())]
+
+
+def chunks(bounds: Array, size: int) -> list[slice]:
+    """Runs of whole sequences with about `size` positions each. They depend on the data alone."""
+    count = len(bounds) - 1
+    if bounds[-1] <= size:
+        return [slice(0, count)]
+    cuts = np.searchsorted(bounds, np.arange(size, bounds[-1], size))
+    return [slice(first, last) for first, last in pairwise(sorted({0, *cuts.tolist(), count}))]

@@ -1,0 +1,36 @@
+"""Errors that name a mistake of the caller's. The command line prints them without a traceback."""
+
+
+class SeqlabError(Exception):
+    """The base of every error that seqlab raises on purpose."""
+
+
+class DataError(SeqlabError, ValueError):
+    """Sequences, labels or a corpus file that cannot be used."""
+
+
+class InputTypeError(SeqlabError, TypeError):
+    """Input of another kind than the model takes."""
+
+
+class OptionError(SeqlabError, ValueError):
+    """An option with a value that it cannot take."""
+
+
+class NotFittedError(SeqlabError, ValueError):
+    """A model used before it was trained."""
+
+
+class ModelFileError(SeqlabError, ValueError):
+    """A file that does not hold a usable model."""
+
+
+class NoPathError(DataError):
+    """A sequence for which every labelling has probability zero."""
+
+    def __init__(self, sequence: int) -> None:
+        super().__init__(sequence)
+        self.sequence = sequence
+
+    def __str__(self) -> str:
+        return f"Sequence {self.sequence} has probability zero: the model and the constraints allow no labelling of it."

@@ -1,0 +1,27 @@
+"""Scores from raw text, where the predicted words and sentences may differ from the gold ones."""
+
+from collections import Counter
+from collections.abc import Callable, Hashable, Iterable
+from itertools import chain, pairwise
+
+from seqlab.corpus import Corpus, Token
+from seqlab.text.running_text import running_text
+
+
+def raw_text_scores(corpus: Corpus, tag_text: Callable[[str], list[list[Token]]]) -> dict[str, float]:
+    """F1 of words, of words with their labels, and of sentences, each matched by its place in the text."""
+    gold = running_text(corpus)
+    sentences = tag_text(gold.text)
+    spans, tokens = gold.spans.tolist(), list(chain.from_iterable(sentences))
+    labelled = [(*span, label) for span, label in zip(spans, chain.from_iterable(corpus.labels), strict=True)]
+    gold_sentences = [(spans[first][0], spans[last - 1][1]) for first, last in pairwise(gold.bounds) if first < last]
+    return {
+        "word_f1": _f1(map(tuple, spans), [(token.start, token.end) for token in tokens]),
+        "label_f1": _f1(labelled, [(token.start, token.end, token.label) for token in tokens]),
+        "sentence_f1": _f1(gold_sentences, [(sentence[0].start, sentence[-1].end) for sentence in sentences]),
+    }
+
+
+def _f1(gold: Iterable[Hashable], predicted: Iterable[Hashable]) -> float:
+    wanted, found = Counter(gold), Counter(predicted)
+    return 2 * (wanted & found).total() / (wanted.total() + found.total())

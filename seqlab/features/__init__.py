@@ -1,0 +1,1 @@
+"""Tokens to integer attributes, shared by every model."""

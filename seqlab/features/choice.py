@@ -1,0 +1,50 @@
+"""Picks the extractor that suits the training data."""
+
+from collections.abc import Mapping, Sequence
+from itertools import chain
+from typing import Any
+
+import numpy as np
+
+from seqlab.errors import InputTypeError, OptionError
+from seqlab.features.attributes import Features
+from seqlab.features.dicts import DictFeatures
+from seqlab.features.templated import TemplateFeatures
+from seqlab.features.vectors import VectorFeatures
+from seqlab.state import State
+
+EXTRACTORS: list[type[Features]] = [TemplateFeatures, DictFeatures, VectorFeatures]
+
+
+def are_characters(sequences: Sequence[Any]) -> bool:
+    return all(isinstance(token, str) and len(token) == 1 for token in chain.from_iterable(sequences))
+
+
+def choose_features(sequences: Sequence[Any], templates: str | Sequence[str] | None) -> Features:
+    """An extractor that has learned nothing yet. No sequence is empty."""
+    token = sequences[0][0]
+    if isinstance(token, str) or (isinstance(token, tuple) and token and isinstance(token[0], str)):
+        if templates is None:
+            templates = ["characters" if are_characters(sequences) else "words"]
+            templates += _column_templates(len(token)) if isinstance(token, tuple) else []
+        return TemplateFeatures.empty(templates.splitlines() if isinstance(templates, str) else list(templates))
+    if templates is not None:
+        raise OptionError(f"Templates apply to tokens that are text, but the first token is {token!r:.60}.")
+    if isinstance(token, Mapping | set | frozenset):
+        return DictFeatures()
+    if isinstance(token, list | tuple | np.ndarray):
+        return VectorFeatures() if len(token) and not isinstance(token[0], str) else DictFeatures()
+    raise InputTypeError(
+        f"A token is a string, a tuple of strings, a feature dict or a vector, not {token!r:.60}. "
+        "Give a list of sequences, each a list of tokens."
+    )
+
+
+def _column_templates(n_columns: int) -> list[str]:
+    """Runs of up to three values of each further column, such as POS tags."""
+    runs = [range(start, start + size) for size in (1, 2, 3) for start in range(-2, 4 - size)]
+    return [" + ".join(f"word[{offset}, {column}]" for offset in run) for column in range(1, n_columns) for run in runs]
+
+
+def restore_features(state: State) -> Features:
+    return {extractor.kind: extractor for extractor in EXTRACTORS}[state["kind"]].restore(state)

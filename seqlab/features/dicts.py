@@ -1,0 +1,165 @@
+"""The extractor for features that users build themselves, as CRFsuite takes them.
+
+{"k": "v"} is the attribute k:v; {"k": 2.5} is k with that value; nested keys join with ":"; a list of strings is
+one attribute each; a list of numbers is k[0], k[1] and so on. A token may also be a plain list of attribute names.
+"""
+
+import struct
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import cached_property
+from itertools import chain, count
+from numbers import Real
+from typing import Any, ClassVar
+
+import numpy as np
+
+from seqlab.arrays import Array, bounds_of
+from seqlab.errors import DataError, InputTypeError
+from seqlab.features.attributes import ALL_ONE, LARGEST_VALUE, Attributes, Learned
+from seqlab.state import State, require, stored_strings
+
+# An attribute and its value travel as one integer: the id, and above it the value's float32 bits XOR those of 1.
+_ONE_BITS = 0x3F800000
+_FLOAT, _INTEGER = struct.Struct("f"), struct.Struct("i")
+_LISTS = (list, tuple, set, frozenset)
+
+
+class DictFeatures:
+    kind: ClassVar[str] = "dicts"
+
+    def __init__(self, attributes: Iterable[str] = ()) -> None:
+        self.attributes = list(attributes)
+
+    @property
+    def size(self) -> int:
+        return len(self.attributes) + 1
+
+    @cached_property
+    def _encoder(self) -> "_Encoder":
+        return _Encoder(_Known(zip(self.attributes, range(1, self.size), strict=True)))
+
+    def learn(self, sequences: Sequence[Any], labels: Array) -> Learned:
+        index = defaultdict(count(self.size).__next__, zip(self.attributes, range(1, self.size), strict=True))
+        attributes = _Encoder(index).attributes(sequences)
+        if set(map(type, index)) != {str}:
+            for name in index:
+                _require_name(name)
+        return Learned(DictFeatures(index), attributes, np.arange(self.size))
+
+    def extract(self, sequences: Sequence[Any]) -> Attributes:
+        return self._encoder.attributes(sequences)
+
+    def names(self, attributes: Sequence[int], labels: Sequence[str]) -> list[str]:
+        return [self.attributes[attribute - 1] for attribute in attributes]
+
+    def state(self) -> State:
+        return {"attributes": self.attributes}
+
+    @classmethod
+    def restore(cls, state: State) -> "DictFeatures":
+        attributes = stored_strings(state, "attributes")
+        require(len(set(attributes)) == len(attributes), "attributes")
+        return cls(attributes)
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return DictFeatures, (self.attributes,)
+
+
+class _Known(dict[str, int]):
+    def __missing__(self, name: str) -> int:
+        _require_name(name)
+        return 0
+
+
+def _require_name(name: object) -> None:
+    if not isinstance(name, str):
+        raise InputTypeError(f"A token given as a list must hold feature names, which are strings, not {name!r:.60}.")
+
+
+class _Values(dict[Any, int]):
+    """The codes of one key's values. It keeps only what the model knows, so it stays bounded."""
+
+    __slots__ = ("index", "key", "keys_")
+
+    def __init__(self, key: str, index: dict[str, int], keys: dict[str, "_Values"]) -> None:
+        self.key, self.index, self.keys_ = key, index, keys
+
+    def __missing__(self, value: Any) -> int:
+        if isinstance(value, str):
+            code, lasting = self.index[f"{self.key}:{value}"], True
+        elif isinstance(value, Real | np.bool_):
+            if not abs(number := float(value)) <= LARGEST_VALUE:
+                raise DataError(f"The feature {self.key!r:.60} is {value}. Values must lie within ±{LARGEST_VALUE:g}.")
+            code = self.index[self.key] | (_INTEGER.unpack(_FLOAT.pack(number))[0] ^ _ONE_BITS) << 32
+            lasting = len(self) < 256
+        else:
+            raise TypeError
+        if lasting and code & 0xFFFFFFFF:
+            self[value] = code
+            self.keys_[self.key] = self
+        return code
+
+
+class _Encoder(dict[str, _Values]):
+    """Two dictionary look-ups turn a key and a value into a code, with no string built."""
+
+    def __init__(self, index: dict[str, int]) -> None:
+        self.index = index
+
+    def __missing__(self, key: Any) -> _Values:
+        return _Values(key if isinstance(key, str) else str(key), self.index, self)
+
+    def attributes(self, sequences: Sequence[Any]) -> Attributes:
+        tokens = sequences[0] if len(sequences) == 1 else list(chain.from_iterable(sequences))
+        kinds = set(map(type, tokens))
+        try:
+            if kinds == {dict}:
+                codes: Iterable[int] = [self[key][value] for token in tokens for key, value in token.items()]
+            elif kinds == {list}:
+                codes = map(self.index.__getitem__, chain.from_iterable(tokens))
+            else:
+                raise TypeError
+            offsets = bounds_of(tokens)
+            packed = np.fromiter(codes, np.int64, offsets[-1])
+        except TypeError:  # Something is nested, so a token has more attributes than items.
+            nested = [self._token(token) for token in tokens]
+            offsets = bounds_of(nested)
+            packed = np.fromiter(chain.from_iterable(nested), np.int64, offsets[-1])
+        bits = (packed >> 32).astype(np.int32)
+        values = (bits ^ _ONE_BITS).view(np.float32) if bits.any() else ALL_ONE
+        return Attributes(packed.astype(np.int32), values, offsets, bounds_of(sequences))
+
+    def _token(self, token: Any) -> list[int]:
+        codes: list[int] = []
+        if isinstance(token, Mapping):
+            self._add_items("", token, codes.append)
+        elif isinstance(token, _LISTS):
+            for name in token:
+                _require_name(name)
+            codes += map(self.index.__getitem__, _in_order(token))
+        else:
+            raise InputTypeError(f"This model takes tokens that are feature dicts or lists, but one is {token!r:.60}.")
+        return codes
+
+    def _add_items(self, prefix: str, items: Mapping[Any, Any], add: Callable[[int], None]) -> None:
+        for key, value in items.items():
+            self._add(f"{prefix}{key}", value, add)
+
+    def _add(self, key: str, value: Any, add: Callable[[int], None]) -> None:
+        if isinstance(value, str | int | float | Real | np.bool_):
+            add(self[key][value])
+        elif isinstance(value, Mapping):
+            self._add_items(key + ":", value, add)
+        elif isinstance(value, np.ndarray):
+            self._add(key, value.ravel().tolist(), add)
+        elif isinstance(value, _LISTS):
+            for place, item in enumerate(_in_order(value)):
+                self._add(key if isinstance(item, str) else f"{key}[{place}]", item, add)
+        elif value is not None:
+            raise InputTypeError(f"The feature {key!r:.60} is {value!r:.60}. Give a string, number, list or dict.")
+
+
+def _in_order(items: Any) -> Iterable[Any]:
+    """A set's order changes from run to run, and would change the model with it."""
+    return sorted(items, key=str) if isinstance(items, set | frozenset) else items

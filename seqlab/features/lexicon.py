@@ -1,0 +1,168 @@
+"""The words of one column, and an id for each view of each. Known words cost one look-up; the rest are spelled out."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from seqlab.arrays import Array, bounds_from, ranges
+from seqlab.features.characters import TABLE
+from seqlab.features.table import find, find_all, first_of_new, home, make_table
+from seqlab.features.usual_labels import UsualLabels, parse_label_view
+from seqlab.features.views import FIRST_VALUE, STAND_IN, UNKNOWN, hash_span, hash_view, hash_views, parse_view, spell
+from seqlab.features.words import Slices
+from seqlab.native.kernel import helper, kernel, unsigned
+from seqlab.native.simd import prefetch
+from seqlab.state import State, require, stored_array, stored_strings
+
+
+@dataclass(frozen=True)
+class Lexicon:
+    views: list[str]  # "word" comes first, so a word's id is its first value
+    label_views: dict[str, UsualLabels]
+    words: list[str]
+    hashes: list[Array]  # for each view, the hash of each value in order of id
+    values: Array  # (word id, view)
+
+    @classmethod
+    def empty(cls, names: list[str]) -> "Lexicon":
+        label_views = {name: UsualLabels.empty(view) for name in names if (view := parse_label_view(name))}
+        spelled = [label_views[name].view.source if name in label_views else name for name in names]
+        views = list(dict.fromkeys(["word", *spelled]))
+        values = np.repeat(np.arange(FIRST_VALUE, dtype=np.int32)[:, None], len(views), axis=1)
+        return cls(views, label_views, [], [np.zeros(0, np.uint64)] * len(views), values)
+
+    @cached_property
+    def fields(self) -> list[str]:
+        return [*self.views, *self.label_views]
+
+    @cached_property
+    def sizes(self) -> list[int]:
+        """The number of values of each field."""
+        spelled = [FIRST_VALUE + len(hashes) for hashes in self.hashes]
+        return spelled + [len(usual.classes) for usual in self.label_views.values()]
+
+    @cached_property
+    def rows(self) -> Array:
+        """(word id, field)"""
+        derived = [usual.of_source[self.values[:, source]] for source, usual in self._sources]
+        return np.column_stack([self.values, *derived])
+
+    @property
+    def _sources(self) -> list[tuple[int, UsualLabels]]:
+        return [(self.views.index(usual.view.source), usual) for usual in self.label_views.values()]
+
+    @cached_property
+    def _operations(self) -> Array:
+        return np.array([parse_view(name) for name in self.views], np.int64)
+
+    @cached_property
+    def tables(self) -> tuple[Any, ...]:
+        """A field's recipe is its operation and size, or its source and where its map starts; then its count of values."""
+        maps = [usual.of_source for usual in self.label_views.values()]
+        starts = bounds_from(np.array(list(map(len, maps)), np.int64))
+        derived = [(source, start) for (source, _), start in zip(self._sources, starts, strict=False)]
+        recipes = np.column_stack([[*self._operations, *derived], self.sizes])
+        label_maps = np.concatenate([np.zeros(0, np.int32), *maps])
+        return len(self.views), _table_of(self.hashes), self.rows, recipes, label_maps, TABLE
+
+    def learn(self, tokens: Slices, labels: Array) -> tuple["Lexicon", list[Array]]:
+        """A lexicon that also knows these tokens, with earlier ids unchanged; and their held-out label views."""
+        keys = hash_views(tokens, self._operations[:1])[0]
+        new = first_of_new(keys, self.hashes[0])
+        seen = hash_views(Slices(tokens.codes, tokens.spans[new]), self._operations)
+        hashes = [np.append(old, more[first_of_new(more, old)]) for old, more in zip(self.hashes, seen, strict=True)]
+        table = _table_of(hashes)
+        values = np.concatenate([self.values, find_all(seen.T.ravel(), table).reshape(len(new), len(self.views))])
+        words, label_views, held_out = find_all(keys, table), {}, []
+        for name, (source, usual) in zip(self.label_views, self._sources, strict=True):
+            label_views[name], seen = usual.learn(values[words, source], labels, FIRST_VALUE + len(hashes[source]))
+            held_out.append(seen)
+        return Lexicon(self.views, label_views, self.words + tokens.strings(new), hashes, values), held_out
+
+    def describe(self, tokens: Slices, bounds: Array, gap: int, values: Array, column: int) -> Array:
+        """Write each token's fields from `column` on, leaving `gap` rows before each sequence. Returns their rows."""
+        rows = np.empty(len(tokens.spans), np.uint64)
+        _describe(rows, *tokens, bounds, gap, self.tables, values, column)
+        return rows
+
+    def name(self, field: str, value: int, labels: Sequence[str]) -> str:
+        if usual := self.label_views.get(field):
+            return "/".join(str(labels[label - 1]) for label in usual.classes[value] if 0 < label <= len(labels))
+        return spell(self.words[self._witnesses[self.views.index(field), value] - FIRST_VALUE], field)
+
+    @cached_property
+    def _witnesses(self) -> Array:
+        """(view, value): a word that has the value."""
+        witnesses = np.full((len(self.views), max(self.sizes)), FIRST_VALUE)
+        witnesses[np.arange(len(self.views)), self.values] = np.arange(len(self.values))[:, None]
+        return witnesses
+
+    def state(self) -> State:
+        return {
+            "words": self.words,
+            "hashes": dict(zip(self.views, self.hashes, strict=True)),
+            "values": self.values.T.copy(),  # Transposed, it packs better.
+            "label_views": {name: usual.state() for name, usual in self.label_views.items()},
+        }
+
+    def restored(self, state: State) -> "Lexicon":
+        words = stored_strings(state, "words")
+        hashes = [stored_array(state["hashes"], view, np.uint64, None) for view in self.views]
+        require(len(hashes[0]) == len(words), "words")
+        sizes = np.array([[FIRST_VALUE + len(keys)] for keys in hashes])
+        values = stored_array(state, "values", np.int32, len(self.views), FIRST_VALUE + len(words), below=sizes)
+        label_views = {
+            name: usual.restored(state["label_views"][name], sizes[source, 0])
+            for name, (source, usual) in zip(self.label_views, self._sources, strict=True)
+        }
+        return Lexicon(self.views, label_views, words, hashes, values.T.copy())
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return Lexicon, (self.views, self.label_views, self.words, self.hashes, self.values)
+
+
+def _table_of(hashes: list[Array]) -> Array:
+    """One table for all views, whose hashes differ by their salt."""
+    counts = np.array([len(keys) for keys in hashes])
+    return make_table(np.concatenate(hashes), ranges(np.full(len(counts), FIRST_VALUE), counts))
+
+
+@helper
+def describe_tokens(
+    rows: Array, codes: Array, spans: Array, bounds: Array, gap: int, tables: tuple[Any, ...], values: Array, column: int
+) -> None:
+    n_spelled, table, word_rows, recipes, label_maps, characters = tables
+    # Separate passes let the processor fetch for many tokens at once. `rows` holds hashes, then word ids.
+    for t in range(len(rows)):
+        rows[t] = hash_span(codes, spans[t, 0], spans[t, 1], 0)
+        prefetch(table, home(table, rows[t]), 0)
+    for t in range(len(rows)):
+        rows[t] = word = min(find(table, rows[t]), len(word_rows) - 1)
+        prefetch(word_rows, word, 0)
+        prefetch(word_rows, word, len(recipes) - 1)
+    for s in range(len(bounds) - 1):
+        for t in range(bounds[s], bounds[s + 1]):
+            word, row = np.int64(rows[t]), unsigned(t + gap * (s + 1))
+            rows[t] = row
+            for v in range(n_spelled if word == UNKNOWN else 0):
+                # An unseen word first tries its stand-in: straight quotes for curly ones, ":)" for an emoji.
+                operation = recipes[v, 0] if v else STAND_IN
+                key = hash_view(codes, spans[t, 0], spans[t, 1], operation, recipes[v, 1], v, characters, None)
+                found = find(table, key)
+                found = found if found < recipes[v, 2] else UNKNOWN  # Even a confused hash must stay in bounds.
+                values[row, unsigned(column + v)] = found
+                if v == 0 and found != UNKNOWN:
+                    word = found
+                    break
+            if word == UNKNOWN:
+                for v in range(n_spelled, len(recipes)):
+                    values[row, column + v] = label_maps[recipes[v, 1] + values[row, column + recipes[v, 0]]]
+            else:
+                for v in range(len(recipes)):
+                    values[row, unsigned(column + v)] = word_rows[unsigned(word), v]
+
+
+_describe = kernel(microseconds=60)(describe_tokens)

@@ -1,0 +1,90 @@
+"""Views that give the labels a word had in training, which tell a model about words it has not tagged yet.
+
+A training token's own label must not count, or the model would trust these views too much. So the corpus is cut
+into folds, and tokens in each see only the counts from the others.
+"""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from seqlab.arrays import Array, distinct
+from seqlab.features.table import find_all, first_of_new, hash_rows, make_table, mix
+from seqlab.features.views import FIRST_VALUE, parse_view
+from seqlab.state import State, require, stored_array
+
+FOLDS = 10
+
+
+class LabelView(NamedTuple):
+    source: str  # the view whose values are counted
+    most: int  # labels kept for each
+    share: float  # of a value's count, that a label needs
+
+
+def parse_label_view(name: str) -> LabelView | None:
+    """`usual` and `labels` count by lower-case word; `suffix2_labels` and the like by any other view."""
+    source, _, kind = name.rpartition("_")
+    if kind not in ("usual", "labels") or not parse_view(source or "lower"):
+        return None
+    if kind == "usual":
+        return LabelView(source or "lower", 1, 0.0)
+    return LabelView(source, 2, 0.15) if source else LabelView("lower", 3, 0.04)
+
+
+@dataclass(frozen=True)
+class UsualLabels:
+    view: LabelView
+    counts: Array  # rows of (source value, label, count)
+    classes: Array  # one row a value of this view: its labels + 1, padded with zeros
+    of_source: Array  # source value -> value
+
+    @classmethod
+    def empty(cls, view: LabelView) -> "UsualLabels":
+        classes = np.zeros((FIRST_VALUE, view.most), np.int32)
+        return cls(view, np.zeros((0, 3), np.int32), classes, np.arange(FIRST_VALUE, dtype=np.int32))
+
+    def learn(self, sources: Array, labels: Array, n_sources: int) -> tuple["UsualLabels", Array]:
+        """The view with these tokens counted, and each token's value as seen from the other folds."""
+        folds = np.arange(len(sources)) * FOLDS // len(sources)
+        old_pairs = self.counts[:, 0].astype(np.int64) << 32 | self.counts[:, 1]
+        token_pairs = (sources.astype(np.int64) << 32 | labels)[labels >= 0]
+        pairs = distinct(np.append(old_pairs, token_pairs))
+        pair_of = find_all(mix(np.uint64(1), token_pairs), make_table(mix(np.uint64(1), pairs), np.arange(1, len(pairs) + 1))) - 1
+        by_fold = np.bincount(folds[labels >= 0] * len(pairs) + pair_of, minlength=FOLDS * len(pairs))
+        by_fold = by_fold.reshape(FOLDS, -1)
+        totals = by_fold.sum(axis=0)
+        # The greater count, not the sum: a warm start on the same corpus must not see each token's label again.
+        np.maximum.at(totals, np.searchsorted(pairs, old_pairs), self.counts[:, 2])
+        counts = np.stack([pairs >> 32, pairs & 0xFFFFFFFF, totals], axis=1)
+
+        rows = np.concatenate([self._classes(counts, totals - held_out, n_sources) for held_out in [*by_fold, 0]])
+        classes = np.concatenate([self.classes, rows[first_of_new(hash_rows(rows), hash_rows(self.classes[1:]))]])
+        table = make_table(hash_rows(classes[FIRST_VALUE:]), np.arange(FIRST_VALUE, len(classes)))
+        values = find_all(hash_rows(rows), table).reshape(FOLDS + 1, n_sources)
+        values[FOLDS, :FIRST_VALUE] = range(FIRST_VALUE)
+        return UsualLabels(self.view, counts.astype(np.int32), classes, values[FOLDS].copy()), values[folds, sources]
+
+    def _classes(self, pairs: Array, counts: Array, n_sources: int) -> Array:
+        _, most, share = self.view
+        sources, labels = pairs[:, 0], pairs[:, 1]
+        enough = (counts > 0) & (counts >= share * np.bincount(sources, counts)[sources])
+        ranked = np.where(enough, counts << 32 | labels + 1, 0)
+        classes = np.zeros((n_sources, most), np.int32)
+        for rank in range(most):
+            best = np.zeros(n_sources, np.int64)
+            np.maximum.at(best, sources, ranked)
+            classes[:, rank] = best & 0xFFFFFFFF
+            ranked[ranked == best[sources]] = 0
+        return np.sort(classes, axis=1)
+
+    def state(self) -> State:
+        return {"counts": self.counts.T.copy(), "classes": self.classes, "of_source": self.of_source}
+
+    def restored(self, state: State, n_sources: int) -> "UsualLabels":
+        classes = stored_array(state, "classes", np.int32, None, self.classes.shape[1], below=2**31 - 1)
+        require(len(classes) >= FIRST_VALUE, "label classes")
+        counts = stored_array(state, "counts", np.int32, 3, None, below=np.array([[n_sources], [2**31], [2**31]]))
+        of_source = stored_array(state, "of_source", np.int32, n_sources, below=len(classes))
+        return UsualLabels(self.view, counts.T.copy(), classes, of_source)

@@ -1,0 +1,88 @@
+"""Tokens as slices of one array of code points, which is how kernels read strings."""
+
+import unicodedata
+from collections.abc import Sequence
+from itertools import chain
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from seqlab.arrays import Array, bounds_of
+from seqlab.errors import InputTypeError
+from seqlab.features.characters import decode, encode
+from seqlab.native.kernel import helper, kernel
+
+
+class Slices(NamedTuple):
+    codes: Array
+    spans: Array  # (tokens, 2): where each starts and ends
+
+    @classmethod
+    def of(cls, tokens: Sequence[str]) -> "Slices":
+        codes, spans = encode_joined(tokens), np.empty((len(tokens), 2), np.int64)
+        if not _split_at_nul(codes, spans):  # A token holds the separator.
+            lengths = np.array([len(unicodedata.normalize("NFC", token)) for token in tokens])
+            spans[:, 1] = np.cumsum(lengths + 1) - 1
+            spans[:, 0] = spans[:, 1] - lengths
+        return cls(codes, spans)
+
+    def strings(self, picks: Array) -> list[str]:
+        text = decode(self.codes)
+        return [text[start:end] for start, end in self.spans[picks].tolist()]
+
+
+def encode_joined(tokens: Sequence[str]) -> Array:
+    """With NUL between them. Equivalent spellings (é as one character or two) come out the same."""
+    return encode(unicodedata.normalize("NFC", "\0".join(tokens)))
+
+
+@helper
+def split_at_nul(codes: Array, spans: Array) -> bool:
+    token, last = 0, len(spans) - 1
+    if last < 0:
+        return True
+    for k in range(len(codes)):  # Without a branch, as token lengths cannot be predicted.
+        spans[min(token, last), 1] = k
+        token += int(codes[k] == 0)
+    spans[0, 0], spans[last, 1] = 0, len(codes)
+    for t in range(last):
+        spans[t + 1, 0] = spans[t, 1] + 1
+    return token == last
+
+
+_split_at_nul = kernel(microseconds=0.5)(split_at_nul)
+
+
+class Words(NamedTuple):
+    """A batch of sequences whose tokens have one or more columns of text."""
+
+    columns: list[Slices]
+    bounds: Array
+
+    @classmethod
+    def of(cls, sequences: Sequence[Any], n_columns: int) -> "Words":
+        """Tokens are strings, or tuples with at least `n_columns` strings. A string is a sequence of characters."""
+        tokens = sequences[0] if len(sequences) == 1 else list(chain.from_iterable(sequences))
+        try:
+            if len(tokens) and isinstance(tokens[0], tuple):
+                if not all(issubclass(kind, tuple) for kind in set(map(type, tokens))):
+                    raise TypeError
+                columns = [Slices.of([token[k] for token in tokens]) for k in range(n_columns)]
+            elif n_columns == 1 or not len(tokens):
+                columns = [Slices.of(tokens)] * n_columns
+            else:
+                raise TypeError
+        except (TypeError, IndexError):
+            raise _wrong_token(tokens, n_columns) from None
+        return cls(columns, bounds_of(sequences))
+
+
+def _wrong_token(tokens: Sequence[Any], n_columns: int) -> InputTypeError:
+    def fits(token: Any) -> bool:
+        columns = token if isinstance(token, tuple) else (token,)
+        alike = isinstance(token, tuple) == isinstance(tokens[0], tuple)
+        return alike and sum(isinstance(column, str) for column in columns[:n_columns]) == n_columns
+
+    wanted = "strings" if n_columns == 1 else f"tuples of {n_columns} strings (the columns that it was trained on)"
+    found = next(token for token in tokens if not fits(token))
+    return InputTypeError(f"This model takes tokens that are all {wanted}, but one is {found!r:.60}.")

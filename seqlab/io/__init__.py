@@ -1,0 +1,1 @@
+"""Files: one format a module, and the model file."""

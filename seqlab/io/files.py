@@ -1,0 +1,123 @@
+"""Reading text from anywhere, and writing without risk to what is already there."""
+
+import codecs
+import io
+import os
+import shutil
+import sys
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, nullcontext
+from pathlib import Path
+from typing import IO, TypeAlias
+
+from seqlab.errors import DataError, OptionError
+
+PathLike: TypeAlias = str | os.PathLike[str]
+STANDARD_STREAM = "-"
+LONGEST_RECORD = 100_000_000  # Characters in one line or sentence of a corpus file.
+_BLOCK = 1 << 18
+
+
+def display_name(source: PathLike) -> str:
+    return "standard input" if source == STANDARD_STREAM else os.fspath(source)
+
+
+def suffix_of(path: PathLike) -> str:
+    """The extension that names the format, under any compression."""
+    suffixes = [suffix for suffix in Path(str(path).lower()).suffixes if suffix not in (".gz", ".bz2", ".xz", ".zst")]
+    return suffixes[-1] if suffixes else ""
+
+
+def read_blocks(source: PathLike, encoding: str = "utf-8") -> Iterator[str]:
+    """Text as it arrives, decompressed, with "\\n" for line ends and no byte order mark."""
+    from xopen import xopen
+
+    try:
+        decoder = io.IncrementalNewlineDecoder(codecs.getincrementaldecoder(encoding)(), translate=True)
+    except LookupError:
+        raise OptionError(f"There is no encoding {encoding!r}. Common ones are utf-8, utf-16 and cp1252.") from None
+    line, at_start = 1, True
+    with nullcontext(sys.stdin.buffer) if source == STANDARD_STREAM else xopen(source, "rb", threads=0) as stream:
+        while True:
+            try:
+                data = stream.read1(_BLOCK)  # type: ignore[attr-defined]
+                text = decoder.decode(data, final=not data)
+            except UnicodeError as error:
+                line += error.object[: error.start].count(b"\n") if isinstance(error, UnicodeDecodeError) else 0
+                remedy = "Save it as UTF-8, or give its encoding (--encoding cp1252, or utf-16)"
+                raise DataError(f"{display_name(source)}, line {line}: this is not {encoding} text. {remedy}.") from None
+            except Exception as error:  # Each decompressor has errors of its own.
+                raise DataError(f"{display_name(source)} is damaged or cut short: {error}.") from None
+            yield text.removeprefix("\ufeff") if at_start else text
+            line, at_start = line + text.count("\n"), at_start and not text
+            if not data:
+                return
+
+
+def whole_lines(blocks: Iterable[str], name: str) -> Iterator[list[str]]:
+    """The lines that each block completes, without their line ends."""
+    parts: list[str] = []
+    size = 0
+    for block in blocks:
+        parts.append(block)
+        size += len(block)
+        if "\n" in block:
+            *lines, rest = "".join(parts).split("\n")
+            parts, size = [rest], len(rest)
+            yield lines
+        elif size > LONGEST_RECORD:
+            raise DataError(f"{name} has a line of over {LONGEST_RECORD:,} characters, which is the limit.")
+    if size:
+        yield ["".join(parts)]
+
+
+def check_output(path: PathLike, *inputs: PathLike | None) -> None:
+    """Fail now, not after the work is done."""
+    target = Path(path).resolve()
+    if target.is_dir() or os.fspath(path).endswith(("/", os.sep)):
+        raise OptionError(f"{path} is a folder. Give a file name to write to.")
+    if not target.parent.is_dir():
+        raise OptionError(f"Cannot write {path}: the folder {Path(path).parent} does not exist. Create it first.")
+    if target.exists() and not target.is_file():
+        return
+    if not os.access(target.parent, os.W_OK) or (target.exists() and not os.access(target, os.W_OK)):
+        raise OptionError(f"Cannot write {path}: permission denied.")
+    for source in filter(None, inputs if target.exists() else ()):
+        if os.path.exists(file := 0 if source == STANDARD_STREAM else source) and os.path.samefile(file, target):
+            raise OptionError(f"The output {path} is also an input, and would be lost. Choose another name.")
+
+
+@contextmanager
+def replacing(path: PathLike) -> Iterator[Path]:
+    """A file to write in place of `path`. It takes that name only once it is complete."""
+    check_output(path)
+    if Path(path).exists() and not Path(path).is_file():  # Such as /dev/null or a named pipe.
+        yield Path(path)
+        return
+    target = Path(path).resolve()
+    draft = target.with_name(f".{os.urandom(4).hex()}.{target.name[-50:]}")
+    try:
+        draft.touch(exist_ok=False)
+        if target.exists():
+            shutil.copymode(target, draft)
+        yield draft
+        with draft.open("rb+") as written:
+            os.fsync(written.fileno())
+        draft.replace(target)
+    except OSError as error:
+        error.filename = os.fspath(path) if error.filename in (None, str(draft)) else error.filename
+        raise
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+@contextmanager
+def writing_text(path: PathLike) -> Iterator[IO[str]]:
+    """UTF-8, compressed if the name says so."""
+    if path == STANDARD_STREAM:
+        yield sys.stdout
+        return
+    from xopen import xopen
+
+    with replacing(path) as draft, xopen(draft, "wt", encoding="utf-8", errors="replace", newline="\n", threads=0) as file:
+        yield file

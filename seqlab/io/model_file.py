@@ -1,0 +1,79 @@
+"""The model file: a compressed .npz of arrays and one JSON document, with a version and a checksum. No pickles."""
+
+import hashlib
+import json
+import zipfile
+from collections.abc import Callable, Iterable
+from typing import Any, TypeVar
+
+import numpy as np
+
+from seqlab.arrays import Array
+from seqlab.errors import ModelFileError
+from seqlab.io.files import PathLike, replacing
+from seqlab.state import State
+
+VERSION = 1
+LARGEST = 8 * 2**30  # Bytes, once decompressed.
+Restored = TypeVar("Restored")
+
+
+def write_model(path: PathLike, state: State) -> None:
+    arrays: dict[str, Array] = {}
+
+    def store(value: Any) -> Any:
+        if not isinstance(value, np.ndarray):
+            return value.item() if isinstance(value, np.generic) else list(value)
+        arrays[name := f"array{len(arrays)}"] = value
+        return {"$array": [[name]]}  # No map of users' strings has such a value.
+
+    document = json.dumps(state, default=store, separators=(",", ":")).encode()
+    members = {"model": np.frombuffer(document, np.uint8), **arrays}
+    members |= {"checksum": _checksum(members.values()), "version": np.array([VERSION])}
+    with replacing(path) as draft, zipfile.ZipFile(draft, "w", zipfile.ZIP_DEFLATED, compresslevel=3) as archive:
+        for name, array in members.items():
+            with archive.open(name + ".npy", "w", force_zip64=True) as member:
+                np.lib.format.write_array(member, array, allow_pickle=False)
+
+
+def read_model(path: PathLike, restore: Callable[[State], Restored]) -> Restored:
+    with open(path, "rb") as file:
+        if file.read(2) != b"PK":
+            raise ModelFileError(f"{path} is not a seqlab model. Make one with `seqlab train` or `model.save`.")
+        try:
+            with zipfile.ZipFile(file) as archive:
+                return restore(_state(archive))
+        except ModelFileError as error:
+            raise ModelFileError(f"Cannot use the model {path}: {error}.") from None
+        except Exception as error:  # Whatever is wrong inside, the remedy is the same.
+            raise ModelFileError(f"The model {path} is damaged or cut short ({error!r:.80}). Copy it again.") from error
+
+
+def _state(archive: zipfile.ZipFile) -> State:
+    def read(name: str) -> Array:
+        with archive.open(name + ".npy") as member:
+            return np.lib.format.read_array(member, allow_pickle=False)
+
+    if "version.npy" not in archive.namelist():
+        raise ModelFileError("it is some other kind of archive")
+    if sum(member.file_size for member in archive.infolist()) > LARGEST:
+        raise ModelFileError(f"it unpacks to more than the limit of {LARGEST >> 30} GB")
+    if (version := int(read("version")[0])) != VERSION:
+        raise ModelFileError(f"it has format {version}, and this seqlab reads format {VERSION}. Upgrade seqlab")
+    members = {name: read(name) for name in ["model", *(f"array{k}" for k in range(len(archive.namelist()) - 3))]}
+    if not np.array_equal(_checksum(members.values()), read("checksum")):
+        raise ModelFileError("it was altered after it was saved, as its checksum shows")
+
+    def fetch(value: dict[str, Any]) -> Any:
+        name = value.get("$array")
+        return members[name[0][0]] if isinstance(name, list) and name and isinstance(name[0], list) else value
+
+    return json.loads(members["model"].tobytes(), object_hook=fetch)
+
+
+def _checksum(arrays: Iterable[Array]) -> Array:
+    digest = hashlib.sha256()
+    for array in arrays:
+        digest.update(f"{array.dtype.str}{array.shape}".encode())
+        digest.update(np.ascontiguousarray(array).data)
+    return np.frombuffer(digest.digest(), np.uint8)

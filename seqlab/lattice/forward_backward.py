@@ -1,0 +1,200 @@
+"""Sums over all paths, on scaled probabilities: the normaliser, marginals and expected move counts.
+
+A mass that is possible but too small to hold is raised to a floor, never lost. The way back measures how much
+of the posterior rests on floored masses, and where that is not negligible the sequence is redone in log space.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from seqlab.arrays import Array
+from seqlab.lattice.chain import Lattice, pad
+from seqlab.lattice.trellis import Trellis
+from seqlab.native.kernel import helper, kernel
+from seqlab.native.rows import add_outer, combine_rows, fill_row, row_maximum
+from seqlab.native.simd import LANES, exp, lanes_above, load, lowest_bit, maximum, splat, store, total, where_above
+
+NEGLIGIBLE = 1e-12
+
+
+class Posterior(NamedTuple):
+    log_totals: Array  # log of the sum of exp(score) over each sequence's paths; -inf where there is none
+    marginals: Array  # (positions, padded labels); zero in a sequence without a path
+    move_counts: Array  # expected uses of each move between labels, summed over the batch
+
+
+class Scratch(NamedTuple):
+    """Working space for one sequence at a time."""
+
+    arriving: Array  # the mass that reaches each position, before its own scores
+    totals: Array  # each position's forward mass
+    flows: Array  # the sequence's expected moves, each over its factor
+    arrivals: Array  # the factors, by the label that they lead to
+    live: Array
+    masses: Array
+    floor: float
+
+    @classmethod
+    def make(cls, longest: int, factors: Array) -> "Scratch":
+        dtype, width = factors.dtype.type, factors.shape[1]
+        floor = dtype(float(np.finfo(dtype).tiny) ** (1 / 3))  # So that a floor times a factor is still a number.
+        arrivals = np.maximum(pad(factors[:-2, : len(factors) - 2].T), 0)
+        rows = np.empty((longest + 1, width), dtype), np.empty(longest, dtype), np.zeros_like(arrivals), arrivals
+        return cls(*rows, np.empty(width, np.int32), np.empty(width, dtype), floor)
+
+
+def forward_backward(lattice: Lattice) -> Posterior:
+    scores, bounds, chain = lattice
+    lengths = np.diff(bounds)
+    scores = scores.astype(np.float64, copy=False)
+    posterior = Posterior(np.empty(len(lengths)), np.empty_like(scores), np.zeros_like(chain.factors))
+    scratch = Scratch.make(lengths.max(initial=0), chain.factors)
+    doubtful = np.ones(len(lengths), np.bool_)
+    if chain.smallest_factor > scratch.floor**2:
+        _forward_backward(scores, bounds, chain.factors, scratch, *posterior, doubtful)
+        posterior.log_totals[:] += chain.shift * (lengths + (lengths > 0))
+    for s in np.flatnonzero(doubtful):
+        positions = slice(bounds[s], bounds[s + 1])
+        trellis = Trellis.of(Lattice(scores[positions], np.array([0, lengths[s]]), chain))
+        log_totals, posterior.marginals[positions], move_counts = trellis.posterior()
+        posterior.log_totals[s] = log_totals[0]
+        posterior.move_counts[: chain.n_labels] += move_counts[: chain.n_labels]
+    return posterior._replace(move_counts=posterior.move_counts[: chain.n_labels, : chain.n_labels])
+
+
+@kernel()
+def _forward_backward(
+    scores: Array,
+    bounds: Array,
+    factors: Array,
+    scratch: Scratch,
+    log_totals: Array,
+    marginals: Array,
+    move_counts: Array,
+    doubtful: Array,
+) -> None:
+    for s in range(len(bounds) - 1):
+        mass = marginals[bounds[s] : bounds[s + 1]]
+        log_totals[s] = forward(scores[bounds[s] : bounds[s + 1]], factors, None, scratch, mass) if len(mass) else 0.0
+        doubtful[s] = False
+        if len(mass) and log_totals[s] > -np.inf:
+            doubtful[s] = backward(mass, scratch) > NEGLIGIBLE
+            add_flows(move_counts, factors, scratch, 0.0 if doubtful[s] else 1.0)
+        else:
+            for t in range(len(mass)):
+                fill_row(mass, t, 0.0)
+
+
+@helper
+def forward(scores: Array, factors: Array, beam: float | None, scratch: Scratch, mass: Array) -> float:
+    """Fill `mass` for one sequence, and return its log total. Labels under `beam` of a position's mass end there."""
+    start, stop = len(factors) - 2, len(factors) - 1
+    log_total, product, scale = 0.0, 1.0, splat(mass, 1)
+    for j in range(0, mass.shape[1], LANES):
+        store(scratch.arriving, 0, j, load(factors, start, j))
+    for t in range(len(mass)):
+        # mass[t, j] = exp(scores[t, j] - top) / total[t - 1] * sum over i of (mass[t - 1, i] * factors[i, j])
+        top = row_maximum(scores, t)
+        sums = splat(mass, 0)
+        for j in range(0, mass.shape[1], LANES):
+            arriving, score = load(scratch.arriving, t, j), load(scores, t, j)
+            here = arriving * (exp(score - top) * scale)
+            if t == len(mass) - 1:
+                here = here * load(factors, stop, j)
+                arriving = where_above(load(factors, stop, j), 0, arriving)
+            here = where_above(arriving, 0, where_above(score, -np.inf, maximum(here, scratch.floor)))
+            store(mass, t, j, here)
+            sums = sums + here
+        scratch.totals[t] = position_total = total(sums)
+        if position_total == 0:
+            return -np.inf
+        scale = splat(mass, 1) / position_total
+        if beam is None:
+            combine_rows(scratch.arriving, t + 1, factors, None, mass[t], 0, start)
+        else:
+            count = _survivors(mass, t, beam, scratch)
+            combine_rows(scratch.arriving, t + 1, factors, scratch.live, scratch.masses, 0, count)
+        log_total += top
+        product *= position_total
+        if not 1e-150 < product < 1e150:  # Saves a logarithm at most positions.
+            log_total += math.log(product)
+            product = 1.0
+    return log_total + math.log(product)
+
+
+@helper
+def _normalise(mass: Array, t: int, row_total: float, scratch: Scratch) -> None:
+    """Finish a row of marginals, and replace the mass that arrived there by their ratio to it."""
+    scale, tiny = splat(mass, 1) / row_total, scratch.floor * scratch.floor * scratch.floor
+    for j in range(0, mass.shape[1], LANES):
+        marginal = load(mass, t, j) * scale
+        store(scratch.arriving, t, j, marginal / maximum(load(scratch.arriving, t, j), tiny))
+        store(mass, t, j, marginal)
+
+
+@helper
+def backward(mass: Array, scratch: Scratch) -> float:
+    """Turn forward masses into marginals and flows. Returns the posterior mass that passed through floored ones."""
+    n_labels, behind, last = len(scratch.flows), scratch.arriving, len(mass)
+    doubts = splat(mass, 0)
+    fill_row(behind, last, 1.0)
+    for t in range(last - 1, -1, -1):
+        sums, floored = splat(mass, 0), splat(mass, 0)
+        for j in range(0, mass.shape[1], LANES):
+            through = load(mass, t, j) * load(behind, last, j)
+            floored = floored + (through - where_above(load(mass, t, j), scratch.floor, through))
+            store(mass, t, j, through)
+            sums = sums + through
+        doubts = doubts + floored / total(sums)
+        _normalise(mass, t, total(sums), scratch)
+        if t:  # p(i at t - 1, j at t) = mass[t - 1, i] * factors[i, j] * ratio[t, j]
+            combine_rows(behind, last, scratch.arrivals, None, scratch.arriving[t], 0, n_labels)
+            add_outer(scratch.flows, mass[t - 1], scratch.arriving, t)
+    return total(doubts)
+
+
+@helper
+def add_flows(counts: Array, factors: Array, scratch: Scratch, weight: float) -> None:
+    """Add `weight` times the expected moves that `backward` found, and clear them."""
+    for i in range(len(scratch.flows)):
+        for j in range(0, counts.shape[1], LANES):
+            if weight:
+                store(counts, i, j, load(counts, i, j) + load(scratch.flows, i, j) * load(factors, i, j) * weight)
+            store(scratch.flows, i, j, splat(counts, 0))
+
+
+@helper
+def backward_in_beam(mass: Array, factors: Array, beam: float, scratch: Scratch, counts: Array, weight: float) -> None:
+    """`backward` and `add_flows` over the few labels that `forward` kept."""
+    row_total = scratch.totals[len(mass) - 1]
+    for t in range(len(mass) - 1, -1, -1):
+        _normalise(mass, t, row_total, scratch)
+        if t == 0:
+            break
+        count = _survivors(mass, t - 1, beam, scratch)
+        fill_row(mass, t - 1, 0.0)
+        row_total -= row_total
+        for k in range(count):
+            i, sums, share = scratch.live[k], splat(mass, 0), splat(mass, scratch.masses[k]) * weight
+            for j in range(0, mass.shape[1], LANES):
+                onward = load(factors, i, j) * load(scratch.arriving, t, j)
+                store(counts, i, j, load(counts, i, j) + onward * share)
+                sums = sums + onward
+            mass[t - 1, i] = through = total(sums) * scratch.masses[k]
+            row_total += through
+
+
+@helper
+def _survivors(mass: Array, t: int, beam: float, scratch: Scratch) -> int:
+    """List the labels with more than `beam` of the position's mass, and their masses."""
+    count = 0
+    for j in range(0, mass.shape[1], LANES):
+        lanes = lanes_above(load(mass, t, j), beam * scratch.totals[t])
+        while lanes:
+            label = j + lowest_bit(lanes)
+            scratch.live[count], scratch.masses[count] = label, mass[t, label]
+            count += 1
+            lanes &= lanes - 1
+    return count

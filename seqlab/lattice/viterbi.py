@@ -1,0 +1,115 @@
+"""The best path through each sequence of a lattice."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from seqlab.arrays import Array
+from seqlab.errors import NoPathError
+from seqlab.lattice.chain import Lattice
+from seqlab.native.kernel import helper, kernel
+from seqlab.native.rows import row_maximum
+from seqlab.native.simd import (
+    LANES,
+    lanes_above,
+    lanes_at_least,
+    largest,
+    load,
+    lowest_bit,
+    maximum,
+    splat,
+    store,
+)
+
+
+class BestPaths(NamedTuple):
+    labels: Array  # one a position
+    scores: Array  # one a sequence
+
+
+def viterbi(lattice: Lattice) -> BestPaths:
+    scores, bounds, chain = lattice
+    paths = BestPaths(np.empty(len(scores), np.int32), np.empty(len(bounds) - 1))
+    best, live = np.empty_like(scores), np.empty(chain.n_labels, np.int32)
+    impossible = _viterbi(scores, bounds, chain.tables, best, live, *paths)
+    if impossible >= 0:
+        raise NoPathError(impossible)
+    return paths
+
+
+@helper
+def find_best_paths(
+    scores: Array, bounds: Array, chain: tuple[Array, Array, Array], best: Array, live: Array, path: Array, totals: Array
+) -> int:
+    """Returns the first sequence that has no path, or -1."""
+    moves, arrivals, extremes = chain
+    start, stop = len(moves) - 2, len(moves) - 1
+    for s in range(len(bounds) - 1):
+        first, last = bounds[s], bounds[s + 1]
+        totals[s] = 0.0
+        if first == last:
+            continue
+        for j in range(0, scores.shape[1], LANES):
+            store(best, first, j, load(scores, first, j) + load(moves, start, j))
+        for t in range(first + 1, last):
+            # Each row is taken relative to its maximum, so that float32 does not drift on long sequences.
+            top = row_maximum(best, t - 1)
+            if top == -np.inf:
+                return s
+            totals[s] += top
+            _advance(scores, t, moves, top, best, live, _contenders(best, t - 1, top, extremes, live))
+        label = _best_sum(best, last - 1, moves, stop)
+        totals[s] += best[last - 1, label] + moves[stop, label]
+        if totals[s] == -np.inf:
+            return s
+        # The way back recomputes one argmax a position, which is cheaper than storing them all.
+        path[last - 1] = label
+        for t in range(last - 2, first - 1, -1):
+            label = _best_sum(best, t, arrivals, label)
+            path[t] = label
+    return -1
+
+
+_viterbi = kernel(microseconds=4)(find_best_paths)
+
+
+@helper
+def _contenders(best: Array, t: int, top: float, extremes: Array, live: Array) -> int:
+    """List the labels that can be on a best path: their best move beats every other label's worst."""
+    assured = splat(best, -np.inf)
+    for j in range(0, best.shape[1], LANES):
+        assured = maximum(assured, load(best, t, j) - top + load(extremes, 0, j))
+    bound = largest(assured)
+    count = 0
+    for j in range(0, best.shape[1], LANES):
+        lanes = lanes_above(load(best, t, j) - top + load(extremes, 1, j), bound)
+        while lanes:
+            live[count] = j + lowest_bit(lanes)
+            count += 1
+            lanes &= lanes - 1
+    return count
+
+
+@helper
+def _advance(scores: Array, t: int, moves: Array, top: float, best: Array, live: Array, count: int) -> None:
+    # best[t, j] = scores[t, j] + max over i of (best[t - 1, i] + moves[i, j])
+    for j in range(0, scores.shape[1], LANES):
+        arriving = splat(best, -np.inf)
+        for k in range(count):
+            arriving = maximum(arriving, load(moves, live[k], j) + (best[t - 1, live[k]] - top))
+        store(best, t, j, arriving + load(scores, t, j))
+
+
+@helper
+def _best_sum(left: Array, left_row: int, right: Array, right_row: int) -> int:
+    """The first column where the two rows have their greatest sum."""
+    tops = splat(left, -np.inf)
+    for j in range(0, left.shape[1], LANES):
+        tops = maximum(load(left, left_row, j) + load(right, right_row, j), tops)
+    top = largest(tops)
+    column = 0
+    for j in range(left.shape[1] - LANES, -1, -LANES):
+        lanes = lanes_at_least(load(left, left_row, j) + load(right, right_row, j), top)
+        found = j + lowest_bit(lanes | 1 << LANES)
+        column = found if lanes else column
+    return column

@@ -1,0 +1,103 @@
+"""Checks on what callers pass in, made before any kernel sees it."""
+
+from collections.abc import Hashable, Iterable, Mapping, Sequence
+from itertools import chain, compress
+from numbers import Integral
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from seqlab.arrays import Array
+from seqlab.errors import DataError, InputTypeError
+from seqlab.lattice.chain import pad
+from seqlab.training.problem import Targets
+
+MAX_LABELS = 5000
+_READY = {list, tuple, np.ndarray}
+
+
+def as_sequences(sequences: Iterable[Any], allow_strings: bool) -> list[Any]:
+    """A list whose items have a length and can be indexed. One-shot iterators are read once."""
+    if isinstance(sequences, str | bytes | Mapping) or not isinstance(sequences, Iterable):
+        raise InputTypeError(f"Give a list of sequences, not {sequences!r:.60}. For raw text, use tag_text.")
+    items = sequences if type(sequences) is list else list(sequences)
+    if set(map(type, items)) <= _READY:
+        return items
+    return [_as_sequence(item, allow_strings) for item in items]
+
+
+def _as_sequence(item: Any, allow_strings: bool) -> Any:
+    if isinstance(item, str) and not allow_strings:
+        raise InputTypeError(
+            f"This model takes a list of tokens for each sequence, not the string {item!r:.40}. "
+            "For raw text, use tag_text."
+        )
+    if isinstance(item, bytes | Mapping | set | frozenset) or not isinstance(item, Iterable):
+        raise InputTypeError(f"A sequence is a list of tokens, not {item!r:.60}. Give a list of such lists.")
+    return item if isinstance(item, str | list | tuple | np.ndarray) else list(item)
+
+
+class Labelled(NamedTuple):
+    sequences: list[Any]
+    labels: list[Any]
+    weights: Array
+
+
+def as_labelled(sequences: Iterable[Any], labels: Iterable[Any], weights: Iterable[float] | None = None) -> Labelled:
+    """Matched sequences, labels and weights, less the sequences that are empty or weigh nothing."""
+    if labels is None:
+        raise DataError("This model learns from labels. Give a list of labels for each sequence.")
+    sequences, labels = as_sequences(sequences, True), as_sequences(labels, True)
+    if len(sequences) != len(labels):
+        lacking = "labels" if len(sequences) > len(labels) else "tokens"
+        counts = f"{len(sequences)} sequences but {len(labels)} label lists"
+        raise DataError(f"Sequence {min(len(sequences), len(labels))} has no {lacking}: there are {counts}.")
+    lengths = list(map(len, sequences))
+    if lengths != list(map(len, labels)):
+        s = next(s for s, length in enumerate(lengths) if length != len(labels[s]))
+        hint = " A string counts as a sequence of characters." if isinstance(sequences[s], str) else ""
+        raise DataError(f"Sequence {s} has {lengths[s]} tokens but {len(labels[s])} labels.{hint}")
+    amounts = np.ones(len(lengths)) if weights is None else np.array(list(weights), float)
+    if amounts.shape != (len(lengths),) or not ((amounts >= 0) & (amounts <= 1e12)).all():
+        raise DataError(f"sample_weight needs a number from 0 to 1e12 for each of the {len(lengths)} sequences.")
+    used = (np.array(lengths) > 0) & (amounts > 0)
+    if not used.any():
+        raise DataError("There is nothing to learn from or score: no sequence has both tokens and weight.")
+    return Labelled(list(compress(sequences, used)), list(compress(labels, used)), amounts[used].astype(np.float32))
+
+
+def encode_targets(data: Labelled, known: Sequence[Any]) -> tuple[list[Any], Targets]:
+    """The known labels followed by the new ones, sorted; and the targets. A label may be None or a set of labels."""
+    flat = list(chain.from_iterable(data.labels))
+    try:
+        given = dict.fromkeys(flat)
+    except TypeError:
+        flat = [frozenset(label) if isinstance(label, set) else label for label in flat]
+        if odd := [label for label in flat if not isinstance(label, Hashable)]:
+            raise InputTypeError(f"A label is a string, a whole number, a set of them or None, not {odd[0]!r:.60}.") from None
+        given = dict.fromkeys(flat)
+    sets = [label for label in given if isinstance(label, frozenset)]
+    single = [label for label in given if label is not None and not isinstance(label, frozenset)]
+    classes = _classes(known, set(chain(single, *sets)).difference(known))
+    index: dict[Any, int] = {label: place for place, label in enumerate(classes)}
+    allowed = np.full((1 + len(sets), len(classes)), -np.inf, np.float32)
+    allowed[0] = 0
+    for row, labels in enumerate(sets, 1):
+        if not labels:
+            raise DataError("A token has an empty set of labels. Give None where the label is unknown.")
+        allowed[row, [index[label] for label in labels]] = 0
+    index |= {labels: -1 - row for row, labels in enumerate([None, *sets])}
+    return classes, Targets(np.fromiter(map(index.__getitem__, flat), np.int32, len(flat)), data.weights, pad(allowed))
+
+
+def _classes(known: Sequence[Any], new: set[Any]) -> list[Any]:
+    if not known and not new:
+        raise DataError("There is nothing to learn from: no token has a label.")
+    if len(known) + len(new) > MAX_LABELS:
+        raise DataError(f"There are {len(new):,} different labels; the limit is {MAX_LABELS:,}. Is that the right column?")
+    if all(isinstance(label, str) for label in chain(known, new)):
+        return [*known, *sorted(map(str, new))]
+    if all(isinstance(label, Integral) for label in chain(known, new)):
+        return [*known, *sorted(map(int, new))]
+    odd = next(label for label in chain(known, new) if not isinstance(label, str))
+    raise InputTypeError(f"Labels must be all strings or all whole numbers, but one is {odd!r:.60}.")

@@ -1,0 +1,1 @@
+"""How kernels run: lazy compilation, vector operations and threads. Nothing here knows of sequences."""

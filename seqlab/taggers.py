@@ -1,0 +1,86 @@
+"""The public classes: each model together with raw text and the model file."""
+
+import functools
+from collections.abc import Iterable, Iterator
+from itertools import chain, repeat
+from pathlib import Path
+from typing import Any, Self
+
+from seqlab.corpus import Sentence, Token
+from seqlab.errors import InputTypeError, OptionError
+from seqlab.io.files import PathLike
+from seqlab.io.model_file import read_model, write_model
+from seqlab.models import crf
+from seqlab.models.base import Model
+from seqlab.state import State
+from seqlab.text.lines import CHARACTERS, split_lines
+from seqlab.text.tokenizer import Tokenizer
+
+BUNDLED = {tagset: Path(__file__).parent / "bundled" / f"english-{tagset}.seqlab" for tagset in ("universal", "penn")}
+
+
+class Tagger(Model):
+    """What every model can do besides labelling tokens."""
+
+    tokenizer: Tokenizer | None = None  # Without one of its own, a model uses the bundled English one.
+    column: str | None = None  # The corpus column that its labels came from.
+    credit: str | None = None  # For the training data.
+
+    def tag_text(self, text: str, lines: bool = False) -> list[list[Token]]:
+        """Sentences of tagged tokens. A blank line ends a sentence; with `lines`, so does any line break."""
+        if not isinstance(text, str):
+            raise InputTypeError(f"tag_text takes one string, not {text!r:.40}. For a list of tokens, use tag.")
+        sentences = chain.from_iterable(self.tag_batches(self.split_text([text], lines)))
+        fields = (zip(each.tokens, each.labels, each.starts, each.ends, strict=True) for each in sentences)
+        return [list(map(tuple.__new__, repeat(Token), tokens)) for tokens in fields]
+
+    def split_text(self, blocks: Iterable[str], lines: bool = False) -> Iterator[list[Sentence]]:
+        """Batches of the sentences in a stream of text, not yet tagged."""
+        self._require_fitted()
+        if self._takes_strings and self.tokenizer is None:
+            return split_lines(blocks, CHARACTERS)
+        return (self.tokenizer or _english_tokenizer()).split(blocks, lines)
+
+    def tag_batches(self, batches: Iterable[list[Sentence]]) -> Iterator[list[Sentence]]:
+        """Fill in the labels of each batch as it arrives."""
+        for batch in filter(None, batches):
+            for sentence, labels in zip(batch, self.predict([sentence.tokens for sentence in batch]), strict=True):
+                sentence.labels = labels
+            yield batch
+
+    def save(self, path: PathLike) -> None:
+        """Write one file, which `seqlab.load` opens. A file already there is replaced only by a complete one."""
+        write_model(path, self.state())
+
+    def state(self) -> State:
+        tokenizer = self.tokenizer and self.tokenizer.state()
+        return super().state() | {"tokenizer": tokenizer, "column": self.column, "credit": self.credit}
+
+    @classmethod
+    def restore(cls, state: State) -> Self:
+        tagger = super().restore(state)
+        tagger.tokenizer = Tokenizer.restore(state["tokenizer"]) if state["tokenizer"] else None
+        tagger.column, tagger.credit = (None if state[key] is None else str(state[key]) for key in ("column", "credit"))
+        return tagger
+
+
+class CRF(Tagger, crf.CRF):
+    __doc__ = crf.CRF.__doc__
+
+
+METHODS: dict[str, Any] = {model.method: model for model in [CRF]}
+
+
+def load(path: PathLike | None = None, *, tagset: str | None = None) -> Tagger:
+    """A saved model, or the bundled English one with "universal" (the default) or "penn" tags."""
+    if path is not None and tagset is not None:
+        raise OptionError("A tag set chooses among the bundled models. Give a model file or a tag set, not both.")
+    if (tagset or "universal") not in BUNDLED:
+        raise OptionError(f"There is no bundled tag set {tagset!r}. Choose from {', '.join(BUNDLED)}.")
+    file = BUNDLED[tagset or "universal"] if path is None else path
+    return read_model(file, lambda state: METHODS[state["method"]].restore(state))
+
+
+@functools.cache
+def _english_tokenizer() -> Tokenizer:
+    return read_model(BUNDLED["universal"], lambda state: Tokenizer.restore(state["tokenizer"]))

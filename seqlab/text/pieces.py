@@ -1,0 +1,94 @@
+"""Cuts text into pieces: the smallest units that a tokenizer joins or parts.
+
+A piece is a run of letters or of digits, an address, a whole emoji, or any other character with its marks. A run is
+also cut wherever the three characters around a place were seen at a word boundary, as in did|n't.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from seqlab.arrays import Array
+from seqlab.features.characters import DIGIT, EMOJI, KIND, LETTER, LOWER, MARK, SPACE, TABLE, encode
+from seqlab.features.table import find, hash_rows, make_table, extend, seed
+from seqlab.features.words import Slices, Words
+from seqlab.native.kernel import helper, kernel, unsigned
+from seqlab.text.addresses import find_addresses
+
+PARAGRAPH, WHOLE = 1, 2  # A piece's flags: it starts a paragraph; it is a token by itself.
+_LINE_FEED, _RETURN, _FORM_FEED, _PARAGRAPH_SEPARATOR, _JOINER, _BLANK = 0x0A, 0x0D, 0x0C, 0x2029, 0x200D, 0x20
+_FIRST_FLAG_LETTER, _LAST_FLAG_LETTER, _EMOJI_STYLE = 0x1F1E6, 0x1F1FF, 0xFE0F
+
+
+class Pieces(NamedTuple):
+    codes: Array
+    spans: Array
+    flags: Array
+
+    @classmethod
+    def of(cls, text: str, cuts: Array, line_breaks: int = 2) -> "Pieces":
+        """`cuts` comes from `cut_table`. A paragraph ends at `line_breaks` of them in a row."""
+        codes = encode(text)
+        spans, flags = np.empty((len(codes), 2), np.int64), np.empty(len(codes), np.uint8)
+        count = _cut(codes, TABLE, cuts, find_addresses(text), line_breaks, spans, flags)
+        return cls(codes, spans[:count], flags[:count])
+
+    @property
+    def spaced(self) -> Array:
+        """Whether white space comes before each piece."""
+        return np.append(True, self.spans[1:, 0] > self.spans[:-1, 1])[: len(self.spans)]
+
+    def words(self) -> Words:
+        """Paragraphs as sequences, whose tokens have two columns: the piece, and one blank or none."""
+        blanks = np.column_stack([np.zeros(len(self.spans), np.int64), self.spaced])
+        bounds = np.append(np.flatnonzero(self.flags & PARAGRAPH), len(self.spans))
+        return Words([Slices(self.codes, self.spans), Slices(encode(" "), blanks)], bounds)
+
+
+def contexts(codes: Array, places: Array) -> Array:
+    """Rows of the character before each place and the two after it, in lower case."""
+    around = np.append(codes, _BLANK)[places[:, None] + np.array([-1, 0, 1])]
+    return np.where(TABLE[around, KIND] == SPACE, _BLANK, TABLE[around, LOWER]).astype(np.int32)
+
+
+def cut_table(seen: Array) -> Array:
+    return make_table(hash_rows(seen), np.ones(len(seen), np.int32))
+
+
+@helper
+def _is_cut(codes: Array, k: int, characters: Array, cuts: Array) -> bool:
+    after = codes[unsigned(k + 1)] if k + 1 < len(codes) else np.uint32(_BLANK)
+    key = extend(extend(seed(0), characters[codes[unsigned(k - 1)], LOWER]), characters[codes[unsigned(k)], LOWER])
+    return find(cuts, extend(key, _BLANK if characters[after, KIND] == SPACE else characters[after, LOWER])) > 0
+
+
+@kernel(microseconds=8)
+def _cut(codes: Array, characters: Array, cuts: Array, addresses: Array, line_breaks: int, spans: Array, flags: Array) -> int:
+    count, address, breaks, k = 0, 0, line_breaks, 0
+    while k < len(codes):
+        code, start = codes[k], k
+        kind = characters[code, KIND]
+        k += 1
+        if kind == SPACE:
+            ends_line = code == _LINE_FEED or (code == _RETURN and (k == len(codes) or codes[k] != _LINE_FEED))
+            breaks += 2 if code in (_FORM_FEED, _PARAGRAPH_SEPARATOR) else int(ends_line)
+            continue
+        whole, limit = kind == EMOJI, addresses[address, 0] if address < len(addresses) else len(codes)
+        if start == limit:
+            k, whole, address = addresses[address, 1], True, address + 1
+        elif _FIRST_FLAG_LETTER <= code <= _LAST_FLAG_LETTER and k < limit:  # Two of these spell a flag.
+            k += int(_FIRST_FLAG_LETTER <= codes[k] <= _LAST_FLAG_LETTER)
+        while k < limit:
+            following = characters[codes[unsigned(k)], KIND]
+            if following == kind and kind in (LETTER, DIGIT):
+                if _is_cut(codes, k, characters, cuts):
+                    break
+            elif following == MARK:
+                whole = whole or codes[k] == _EMOJI_STYLE
+            elif not (following == EMOJI and kind == EMOJI and codes[k - 1] == _JOINER):
+                break
+            k += 1
+        spans[count, 0], spans[count, 1] = start, k
+        flags[count] = PARAGRAPH * int(breaks >= line_breaks) + WHOLE * int(whole)
+        count, breaks = count + 1, 0
+    return count

@@ -1,0 +1,140 @@
+"""Online training: AdaGrad with one accumulator an attribute, regularised by feature dropout."""
+
+import functools
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from seqlab.arrays import Array, bounds_from, chunks
+from seqlab.features.attributes import Attributes
+from seqlab.features.table import mix
+from seqlab.native.kernel import Kernel, helper, kernel
+from seqlab.native.rows import add_row, fill_row, row_product
+from seqlab.native.simd import LANES, exp, load, prefetch, store
+from seqlab.training.problem import Loss, Problem, Step, Targets, Workspace
+from seqlab.training.weights import Weights, add_to_attribute, score_positions
+
+RATE = 0.2
+BEAM = 1e-4  # Labels with less of a position's forward mass are not followed.
+SETTLED = 1e-4  # A smaller squared gradient updates nothing.
+PORTION = 50_000  # Tokens between chances to report progress or be interrupted.
+SQUARES, KEEP, UNIT = range(3)  # Of each attribute: summed squared gradients; chance to be kept; 1 / typical value.
+
+
+class Schedule(NamedTuple):
+    rate: float
+    growth: float
+    seed: int
+
+
+def default_epochs(n_tokens: int) -> int:
+    """Small corpora need more passes to make as many updates."""
+    return int(np.clip(round(7 * (200_000 / n_tokens) ** 0.25), 4, 50))
+
+
+def adagrad(problem: Problem, epochs: int, dropout: float, seed: int) -> Iterator[Step]:
+    attributes, weights = problem.attributes, problem.parameters.weights
+    lengths, random = np.diff(attributes.bounds), np.random.default_rng(seed)
+    most = int(np.diff(attributes.offsets[attributes.bounds]).max()) + 1
+    kept = Attributes(np.zeros(most, np.int32), np.zeros(most, np.float32), np.zeros(lengths.max() + 1, int), lengths)
+    targets = problem.targets._replace(weights=problem.targets.weights / problem.targets.weights.mean())
+    state = problem.grammar, weights, _records(problem, dropout), kept, problem.workspace()
+    train = _kernel_for(problem.loss)
+    for epoch in range(epochs):
+        order, loss, left = random.permutation(len(lengths)), 0.0, 1 - epoch / epochs
+        schedule = Schedule(RATE * min(1, 1.5 * left), 1 / (1 - dropout), int(random.integers(2**62)))
+        for portion in chunks(bounds_from(lengths[order]), PORTION):
+            loss += train(order[portion], attributes, targets, schedule, *state)
+            yield Step((epoch + portion.stop / len(order)) / epochs, loss if portion.stop == len(order) else None)
+
+
+def _records(problem: Problem, dropout: float) -> Array:
+    """A row for each attribute, then one for each row of moves."""
+    n_attributes = problem.parameters.layout.n_attributes
+    counts, squares = problem.attribute_totals()
+    records = np.ones((n_attributes + len(problem.grammar), 4), np.float32)
+    records[:, SQUARES] = 0.1
+    if dropout:  # Rare attributes are dropped more, as new text will often lack them.
+        records[:n_attributes, KEEP] = (1 - dropout) * counts / (counts + 1)
+    records[:n_attributes, UNIT] = np.sqrt(np.divide(counts, squares, out=np.ones(n_attributes), where=squares > 1e-30))
+    records[0, KEEP] = 0
+    return records
+
+
+@functools.cache
+def _kernel_for(loss: Loss) -> Kernel:
+    @kernel()
+    def _train(
+        order: Array,
+        attributes: Attributes,
+        targets: Targets,
+        schedule: Schedule,
+        grammar: Array,
+        weights: Weights,
+        records: Array,
+        kept: Attributes,
+        work: Workspace,
+    ) -> float:
+        summed = 0.0
+        for s in order:
+            first, length = attributes.bounds[s], attributes.bounds[s + 1] - attributes.bounds[s]
+            weight = targets.weights[s]
+            _drop_out(attributes, first, length, schedule, records, kept)
+            score_positions(weights, kept.ids, kept.values, kept.offsets, 0, length, work.scores)
+            summed += weight * loss(work, targets, first, length, weight, BEAM)
+            _update_attributes(kept, length, work.gradient, weight, np.float32(schedule.rate), weights, records)
+            _update_moves(work, grammar, schedule.rate, weights.moves, records)
+        return summed
+
+    return _train
+
+
+@helper
+def _drop_out(
+    attributes: Attributes, first: int, length: int, schedule: Schedule, records: Array, kept: Attributes
+) -> None:
+    """Copy a sequence's attributes, less a random share of the indicators. The rest grow to make up for them."""
+    for k in range(attributes.offsets[first], attributes.offsets[first + length]):
+        prefetch(records, attributes.ids[k], 0)
+    state = mix(np.uint64(schedule.seed), first)  # type: ignore[arg-type]
+    count = 0
+    for t in range(length):
+        for k in range(attributes.offsets[first + t], attributes.offsets[first + t + 1]):
+            attribute = np.uint32(attributes.ids[k])
+            value = attributes.values[k] if len(attributes.values) else np.float32(1)
+            state = state * np.uint64(6364136223846793005) + np.uint64(1442695040888963407)  # Knuth's generator
+            chance = np.float32(np.int32(state >> np.uint64(40))) * np.float32(2.0**-24)
+            kept.ids[count], kept.values[count] = attribute, np.float32(schedule.growth) if value == 1 else value
+            count += (chance < records[attribute, KEEP]) | (value != 1)
+        kept.offsets[t + 1] = count
+
+
+@helper
+def _update_attributes(
+    kept: Attributes, length: int, gradient: Array, weight: float, rate: float, weights: Weights, records: Array
+) -> None:
+    # squares[a] += |g|^2;  w[a] -= rate * g / sqrt(squares[a]), in units of the attribute's typical value
+    for t in range(length):
+        square = row_product(gradient, t, gradient, t)
+        if square > SETTLED:
+            for k in range(kept.offsets[t], kept.offsets[t + 1]):
+                attribute = np.uint32(kept.ids[k])
+                scale = kept.values[k] * weight * records[attribute, UNIT]
+                records[attribute, SQUARES] += scale * scale * square
+                step = -rate * scale * records[attribute, UNIT] / np.sqrt(records[attribute, SQUARES])
+                add_to_attribute(weights, kept.ids[k], gradient, t, step)
+
+
+@helper
+def _update_moves(work: Workspace, grammar: Array, rate: float, moves: Array, records: Array) -> None:
+    for i in range(len(moves) - 2):
+        square = row_product(work.move_gradient, i, work.move_gradient, i)
+        if square > SETTLED:  # Smaller gradients wait and add up.
+            record = len(records) - len(moves) + i
+            records[record, SQUARES] += square
+            add_row(moves, i, work.move_gradient, i, -rate / np.sqrt(records[record, SQUARES]))
+            fill_row(work.move_gradient, i, 0.0)
+            for j in range(0, moves.shape[1], LANES):
+                store(work.moves, i, j, load(moves, i, j) + load(grammar, i, j))
+                store(work.factors, i, j, exp(load(work.moves, i, j)))

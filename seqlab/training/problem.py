@@ -1,0 +1,75 @@
+"""What an optimiser is given, and what it reports."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+
+from seqlab.arrays import Array
+from seqlab.features.attributes import Attributes
+from seqlab.lattice.forward_backward import Scratch
+from seqlab.native.kernel import kernel
+from seqlab.training.weights import Parameters
+
+
+class Targets(NamedTuple):
+    labels: Array  # int32, one a position; -1 - k where it is only known to be one that row k of `allowed` permits
+    weights: Array  # float32, one a sequence
+    allowed: Array  # float32 rows of 0 and -inf
+
+    @classmethod
+    def complete(cls, labels: Array, n_sequences: int) -> "Targets":
+        return cls(labels, np.ones(n_sequences, np.float32), np.zeros((0, 0), np.float32))
+
+
+class Workspace(NamedTuple):
+    """Room for one sequence. A loss reads `scores` and the moves, and writes the two gradients."""
+
+    scores: Array
+    gradient: Array  # of the loss, by each position score
+    spare: Array  # of the same shape
+    moves: Array  # with the grammar added
+    factors: Array  # exp(moves)
+    move_gradient: Array  # added to, never cleared
+    scratch: Scratch
+
+
+# (workspace, targets, first position, length, sample weight, beam or None) -> the sequence's loss, unweighted
+Loss = Callable[[Workspace, Targets, int, int, float, float | None], float]
+
+
+class Problem(NamedTuple):
+    loss: Loss
+    attributes: Attributes
+    targets: Targets
+    grammar: Array  # added to the moves: 0 where one is allowed, -inf where not
+    parameters: Parameters
+
+    def attribute_totals(self) -> tuple[Array, Array]:
+        """How often each attribute has a value other than zero, and the sum of its squared values."""
+        counts, squares = np.zeros((2, self.parameters.layout.n_attributes))
+        _add_totals(self.attributes.ids, self.attributes.values, counts, squares)
+        return counts, squares
+
+    def workspace(self) -> Workspace:
+        longest, width = int(np.diff(self.attributes.bounds).max()), self.grammar.shape[1]
+        scores, gradient, spare = np.zeros((3, longest, width), np.float32)
+        moves = self.parameters.weights.moves + self.grammar
+        factors = np.exp(np.minimum(moves, 40))
+        return Workspace(scores, gradient, spare, moves, factors, np.zeros_like(moves), Scratch.make(longest, factors))
+
+
+@kernel()
+def _add_totals(ids: Array, values: Array, counts: Array, squares: Array) -> None:
+    for k in range(len(ids)):
+        value = np.float64(values[k]) if len(values) else 1.0
+        counts[ids[k]] += value != 0
+        squares[ids[k]] += value * value
+
+
+class Step(NamedTuple):
+    """Progress. The weights are usable after every step."""
+
+    done: float  # the share of the work, from 0 to 1
+    objective: float | None = None  # given when a pass over the data ends
+    converged: bool = False

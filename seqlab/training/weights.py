@@ -1,0 +1,217 @@
+"""The weights of a linear model, and the two things done with them: scoring positions and adding gradients.
+
+A common attribute has a dense row, with a weight for every label. To save memory, rare ones can be sparse, with
+weights for only the labels that they were seen with.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from seqlab.arrays import Array, bounds_from, owners
+from seqlab.features.attributes import Attributes
+from seqlab.native.kernel import helper, kernel, unsigned
+from seqlab.native.rows import add_row, combine_rows, fill_row
+from seqlab.native.simd import aligned_zeros, padded, prefetch
+from seqlab.state import State, require, stored_array
+
+_NONE = np.zeros(0, np.int32)
+
+
+class Layout(NamedTuple):
+    """Where each weight lies in one flat array: the moves, the dense rows, then the sparse weights."""
+
+    n_labels: int
+    n_dense: int
+    places: Array  # (attributes, 2): (dense row, -1), or the range of its sparse weights; empty if all are dense
+    labels: Array  # the label of each sparse weight
+
+    @classmethod
+    def dense(cls, n_attributes: int, n_labels: int) -> "Layout":
+        return cls(n_labels, n_attributes, _NONE.reshape(0, 2), _NONE)
+
+    @classmethod
+    def mixed(cls, is_dense: Array, pairs: Array, n_labels: int) -> "Layout":
+        """`pairs` are the sorted numbers attribute * n_labels + label that need a weight."""
+        attributes, labels = np.divmod(pairs[~is_dense[pairs // n_labels]], n_labels)
+        ends = bounds_from(np.bincount(attributes, minlength=len(is_dense)))
+        places = np.stack([ends[:-1], ends[1:]], axis=1).astype(np.int32)
+        places[is_dense] = np.stack([np.arange(is_dense.sum()), np.full(is_dense.sum(), -1)], axis=1)
+        return cls(n_labels, int(is_dense.sum()), places, labels.astype(np.int32))
+
+    @property
+    def n_attributes(self) -> int:
+        return len(self.places) or self.n_dense
+
+    @property
+    def size(self) -> int:
+        return (self.n_labels + 2 + self.n_dense) * padded(self.n_labels) + len(self.labels)
+
+    def view(self, flat: Array) -> "Weights":
+        n_moves, width = self.n_labels + 2, padded(self.n_labels)
+        rows = flat[: len(flat) - len(self.labels)].reshape(-1, width)
+        return Weights(rows[:n_moves], rows[n_moves:], flat[rows.size :], self.places, self.labels)
+
+    def pairs(self, positions: Array) -> Array:
+        """attribute * n_labels + label, for positions of attribute weights in the flat array."""
+        width = padded(self.n_labels)
+        rows, labels = np.divmod(positions - (self.n_labels + 2) * width, width)
+        if not len(self.places):
+            return rows * self.n_labels + labels
+        is_dense, sparse = self.places[:, 1] < 0, rows >= self.n_dense
+        within = positions[sparse] - (self.size - len(self.labels))
+        rows[~sparse] = np.flatnonzero(is_dense)[rows[~sparse]]
+        rows[sparse], labels[sparse] = self._sparse_attributes()[within], self.labels[within]
+        return rows * self.n_labels + labels
+
+    def positions(self, pairs: Array) -> Array:
+        """The inverse of `pairs`, for pairs that have a weight."""
+        attributes, labels = np.divmod(pairs, self.n_labels)
+        rows = self.places[attributes, 0].astype(np.int64) if len(self.places) else attributes
+        positions = (self.n_labels + 2 + rows) * padded(self.n_labels) + labels
+        if len(self.places):
+            sparse = self.places[attributes, 1] >= 0
+            within = np.searchsorted(self._sparse_attributes() * self.n_labels + self.labels, pairs[sparse])
+            positions[sparse] = self.size - len(self.labels) + within
+        return positions
+
+    def _sparse_attributes(self) -> Array:
+        return owners(bounds_from(np.maximum(self.places[:, 1] - self.places[:, 0], 0)))
+
+
+class Weights(NamedTuple):
+    """Views of a flat array, as kernels take them."""
+
+    moves: Array
+    dense: Array
+    sparse: Array
+    places: Array
+    labels: Array
+
+
+class Parameters:
+    """A layout and the numbers in it."""
+
+    def __init__(self, layout: Layout) -> None:
+        self.layout = layout
+        self.flat = aligned_zeros(layout.size)
+        self.weights = layout.view(self.flat)
+
+    def scores(self, attributes: Attributes) -> Array:
+        """(positions, padded labels): the summed weights of each position's attributes."""
+        scores = np.empty((len(attributes.offsets) - 1, self.weights.dense.shape[1]), np.float32)
+        _scores(*attributes[:3], *self.weights, scores)
+        return scores
+
+    def with_sums(self, sums: list[Attributes]) -> "Parameters":
+        """A copy with a further attribute for each position of `sums`, weighing what its attributes do together."""
+        layout, added = self.layout, sum(len(each.offsets) - 1 for each in sums)
+        places = np.stack([layout.n_dense + np.arange(added), np.full(added, -1)], axis=1).astype(np.int32)
+        places = np.concatenate([layout.places, places]) if len(layout.places) else layout.places
+        wider = Parameters(layout._replace(n_dense=layout.n_dense + added, places=places))
+        wider.weights.moves[:], wider.weights.sparse[:] = self.weights.moves, self.weights.sparse
+        np.concatenate([self.weights.dense, *map(self.scores, sums)], out=wider.weights.dense)
+        return wider
+
+    def simplify(self, step: float, least: float) -> None:
+        """Round to multiples of `step`, and take attribute weights under `least` for zero."""
+        self.flat /= step
+        np.rint(self.flat, out=self.flat)
+        self.flat *= step
+        attribute_weights = self.flat[self.weights.moves.size :]
+        attribute_weights *= np.abs(attribute_weights) >= least
+
+    def only(self, kept: Array) -> "Parameters":
+        """A copy with just these attributes, which are all dense."""
+        fewer = Parameters(Layout.dense(int(kept.sum()), self.layout.n_labels))
+        fewer.weights.moves[:] = self.weights.moves
+        self.weights.dense.compress(kept, axis=0, out=fewer.weights.dense)
+        return fewer
+
+    def nonzero(self) -> tuple[Array, Array]:
+        """The (attribute, label) pairs that have a weight other than zero, and those weights."""
+        positions = np.flatnonzero(self.flat[self.weights.moves.size :]) + self.weights.moves.size
+        return self.layout.pairs(positions), self.flat[positions]
+
+    def state(self) -> State:
+        present = self.flat != 0
+        values = self.flat[present]
+        if np.abs(values).max(initial=0) < 2**15 and (values.astype(np.float16) == values).all():
+            values = values.astype(np.float16)
+        state = {"present": np.packbits(present), "values": values}
+        if len(self.layout.places):
+            state |= {"is_dense": self.layout.places[:, 1] < 0}
+            state |= {"sparse_pairs": self.layout.pairs(np.arange(len(self.flat))[len(self.flat) - len(self.layout.labels) :])}
+        return state
+
+    @classmethod
+    def restore(cls, state: State, n_attributes: int, n_labels: int) -> "Parameters":
+        layout = Layout.dense(n_attributes, n_labels)
+        if "is_dense" in state:
+            pairs = stored_array(state, "sparse_pairs", np.int64, None, below=n_attributes * n_labels)
+            require((np.diff(pairs) > 0).all(), "sparse weights")
+            layout = Layout.mixed(stored_array(state, "is_dense", np.bool_, n_attributes), pairs, n_labels)
+        present = np.unpackbits(stored_array(state, "present", np.uint8, -(-layout.size // 8)), count=layout.size)
+        positions = np.flatnonzero(present.view(np.bool_))
+        dtype = np.float16 if getattr(state["values"], "dtype", None) == np.float16 else np.float32
+        values = stored_array(state, "values", dtype, len(positions)).astype(np.float32)
+        require(np.isfinite(values).all(), "weights")
+        parameters = cls(layout)
+        parameters.flat[positions] = values
+        return parameters
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return Parameters.restore, (self.state(), self.layout.n_attributes, self.layout.n_labels)
+
+
+@kernel(microseconds=6)
+def _scores(
+    ids: Array,
+    values: Array,
+    offsets: Array,
+    moves: Array,
+    dense: Array,
+    sparse: Array,
+    places: Array,
+    labels: Array,
+    scores: Array,
+) -> None:
+    score_positions(Weights(moves, dense, sparse, places, labels), ids, values, offsets, 0, len(scores), scores)
+
+
+@helper
+def score_positions(weights: Weights, ids: Array, values: Array, offsets: Array, first: int, last: int, scores: Array) -> None:
+    """Score positions first to last into the rows of `scores` from 0 on."""
+    width = scores.shape[1]
+    for t in range(first, last):
+        row = t - first
+        if len(weights.places) == 0:
+            ahead = min(t + 2, len(offsets) - 2)
+            for k in range(offsets[ahead], offsets[ahead + 1]):
+                prefetch(weights.dense, ids[unsigned(k)], 0)
+                prefetch(weights.dense, ids[unsigned(k)], width - 1)
+            if len(values):
+                combine_rows(scores, row, weights.dense, ids, values, offsets[t], offsets[t + 1])
+            else:
+                combine_rows(scores, row, weights.dense, ids, None, offsets[t], offsets[t + 1])
+        else:
+            fill_row(scores, row, 0.0)
+            for k in range(offsets[t], offsets[t + 1]):
+                value = values[k] if len(values) else np.float32(1)
+                start, end = weights.places[ids[k], 0], weights.places[ids[k], 1]
+                if end < 0:
+                    add_row(scores, row, weights.dense, start, value)
+                for w in range(start, end):
+                    scores[row, weights.labels[w]] += value * weights.sparse[w]
+        for label in range(len(weights.moves) - 2, width):
+            scores[row, label] = -np.inf
+
+
+@helper
+def add_to_attribute(weights: Weights, attribute: int, source: Array, row: int, scale: float) -> None:
+    """Add `scale` times a row of `source` to the attribute's weights."""
+    start, end = (weights.places[attribute, 0], weights.places[attribute, 1]) if len(weights.places) else (attribute, np.int32(-1))
+    if end < 0:
+        add_row(weights.dense, start, source, row, scale)
+    for w in range(start, end):
+        weights.sparse[w] += scale * source[row, weights.labels[w]]

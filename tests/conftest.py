@@ -1,0 +1,31 @@
+import gc
+import os
+from pathlib import Path
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from seqlab.native.kernel import Kernel
+
+settings.register_profile(
+    "seeded", derandomize=True, database=None, deadline=None, max_examples=60, suppress_health_check=list(HealthCheck)
+)
+settings.load_profile("seeded")
+Kernel.allowance = 0  # Tests run compiled kernels unless they ask for the interpreter.
+
+
+@pytest.fixture(params=["compiled", "interpreted"])
+def engine(request, monkeypatch):
+    """Run a test both ways that a short job can run."""
+    if request.param == "interpreted":
+        monkeypatch.setattr(Kernel, "allowance", float("inf"))
+        for kernel in gc.get_objects():
+            if type(kernel) is Kernel and kernel.microseconds is not None:
+                monkeypatch.setattr(kernel, "compiled", None)
+
+
+@pytest.fixture(scope="session")
+def corpora():
+    if "SEQLAB_CORPORA" not in os.environ:
+        pytest.skip("set SEQLAB_CORPORA to run tests on real corpora")
+    return Path(os.environ["SEQLAB_CORPORA"])
