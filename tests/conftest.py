@@ -4,7 +4,10 @@ from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, settings
+from support import SAMPLE
 
+import seqlab
+from seqlab.cli import run
 from seqlab.native.kernel import Kernel
 
 settings.register_profile(
@@ -29,3 +32,29 @@ def corpora():
     if "SEQLAB_CORPORA" not in os.environ:
         pytest.skip("set SEQLAB_CORPORA to run tests on real corpora")
     return Path(os.environ["SEQLAB_CORPORA"])
+
+
+@pytest.fixture(scope="session")
+def english():
+    return seqlab.load()
+
+
+@pytest.fixture(scope="session")
+def sample():
+    return seqlab.read(SAMPLE)
+
+
+@pytest.fixture(scope="session")
+def small_crf(sample):
+    return seqlab.CRF().fit(sample.sequences, sample.labels)
+
+
+@pytest.fixture
+def command(capsys):
+    """Runs the command line in this process, and returns its status, output and messages."""
+
+    def call(*arguments):
+        status = run([str(argument) for argument in arguments])
+        return status, *capsys.readouterr()
+
+    return call

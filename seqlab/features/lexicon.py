@@ -13,7 +13,7 @@ from seqlab.features.table import find, find_all, first_of_new, home, make_table
 from seqlab.features.usual_labels import UsualLabels, parse_label_view
 from seqlab.features.views import FIRST_VALUE, STAND_IN, UNKNOWN, hash_span, hash_view, hash_views, parse_view, spell
 from seqlab.features.words import Slices
-from seqlab.native.kernel import helper, kernel, unsigned
+from seqlab.native.kernel import helper, kernel, signed, unsigned
 from seqlab.native.simd import prefetch
 from seqlab.state import State, require, stored_array, stored_strings
 
@@ -60,7 +60,7 @@ class Lexicon:
 
     @cached_property
     def tables(self) -> tuple[Any, ...]:
-        """A field's recipe is its operation and size, or its source and where its map starts; then its count of values."""
+        """A field's recipe: its operation and size, or its source and its map's start; then its count of values."""
         maps = [usual.of_source for usual in self.label_views.values()]
         starts = bounds_from(np.array(list(map(len, maps)), np.int64))
         derived = [(source, start) for (source, _), start in zip(self._sources, starts, strict=False)]
@@ -132,7 +132,14 @@ def _table_of(hashes: list[Array]) -> Array:
 
 @helper
 def describe_tokens(
-    rows: Array, codes: Array, spans: Array, bounds: Array, gap: int, tables: tuple[Any, ...], values: Array, column: int
+    rows: Array,
+    codes: Array,
+    spans: Array,
+    bounds: Array,
+    gap: int,
+    tables: tuple[Any, ...],
+    values: Array,
+    column: int,
 ) -> None:
     n_spelled, table, word_rows, recipes, label_maps, characters = tables
     # Separate passes let the processor fetch for many tokens at once. `rows` holds hashes, then word ids.
@@ -145,7 +152,7 @@ def describe_tokens(
         prefetch(word_rows, word, len(recipes) - 1)
     for s in range(len(bounds) - 1):
         for t in range(bounds[s], bounds[s + 1]):
-            word, row = np.int64(rows[t]), unsigned(t + gap * (s + 1))
+            word, row = signed(rows[t]), unsigned(t + gap * (s + 1))
             rows[t] = row
             for v in range(n_spelled if word == UNKNOWN else 0):
                 # An unseen word first tries its stand-in: straight quotes for curly ones, ":)" for an emoji.

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from seqlab.arrays import Array
-from seqlab.native.kernel import helper, kernel, unsigned
+from seqlab.native.kernel import helper, kernel, signed, unsigned
 
 _MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
 _SPARE = 64  # Slots at the end that are no key's home, for runs to spill into.
@@ -64,7 +64,7 @@ def find(table: Array, key: Any) -> int:
     slot = home(table, key)
     while min((table[slot, 0] ^ key << _HALF) >> _HALF, table[slot, 0]) != 0:  # One branch for a match and a gap.
         slot += unsigned(1)
-    return np.int64(table[slot, 0] & _LOW)  # type: ignore[return-value]
+    return signed(table[slot, 0] & _LOW)
 
 
 @kernel()

@@ -17,7 +17,7 @@ from seqlab.features.views import FIRST_VALUE, OUTSIDE, UNKNOWN
 from seqlab.features.words import Words
 from seqlab.state import State, stored_strings
 
-_LARGE = 50_000  # Tokens. In a larger corpus, combinations seen once cost most of the memory and add nothing.
+_LARGE = 150_000  # Tokens. In a larger corpus, combinations seen once cost most of the memory and add little.
 _WORTH_FOLDING = 3  # Templates in a group.
 
 

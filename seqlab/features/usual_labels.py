@@ -12,6 +12,7 @@ import numpy as np
 from seqlab.arrays import Array, distinct
 from seqlab.features.table import find_all, first_of_new, hash_rows, make_table, mix
 from seqlab.features.views import FIRST_VALUE, parse_view
+from seqlab.native.kernel import kernel
 from seqlab.state import State, require, stored_array
 
 FOLDS = 10
@@ -30,7 +31,7 @@ def parse_label_view(name: str) -> LabelView | None:
         return None
     if kind == "usual":
         return LabelView(source or "lower", 1, 0.0)
-    return LabelView(source, 2, 0.15) if source else LabelView("lower", 3, 0.04)
+    return LabelView(source, 2, 0.15) if source else LabelView("lower", 3, 0.02)
 
 
 @dataclass(frozen=True)
@@ -51,7 +52,10 @@ class UsualLabels:
         old_pairs = self.counts[:, 0].astype(np.int64) << 32 | self.counts[:, 1]
         token_pairs = (sources.astype(np.int64) << 32 | labels)[labels >= 0]
         pairs = distinct(np.append(old_pairs, token_pairs))
-        pair_of = find_all(mix(np.uint64(1), token_pairs), make_table(mix(np.uint64(1), pairs), np.arange(1, len(pairs) + 1))) - 1
+        pair_of = (
+            find_all(mix(np.uint64(1), token_pairs), make_table(mix(np.uint64(1), pairs), np.arange(1, len(pairs) + 1)))
+            - 1
+        )
         by_fold = np.bincount(folds[labels >= 0] * len(pairs) + pair_of, minlength=FOLDS * len(pairs))
         by_fold = by_fold.reshape(FOLDS, -1)
         totals = by_fold.sum(axis=0)
@@ -59,25 +63,14 @@ class UsualLabels:
         np.maximum.at(totals, np.searchsorted(pairs, old_pairs), self.counts[:, 2])
         counts = np.stack([pairs >> 32, pairs & 0xFFFFFFFF, totals], axis=1)
 
-        rows = np.concatenate([self._classes(counts, totals - held_out, n_sources) for held_out in [*by_fold, 0]])
+        rows = np.zeros(((FOLDS + 1) * n_sources, self.view.most), np.int32)
+        for held_out, fold_rows in zip([*by_fold, 0], np.split(rows, FOLDS + 1), strict=True):
+            _commonest(pairs, totals - held_out, self.view.share, fold_rows)
         classes = np.concatenate([self.classes, rows[first_of_new(hash_rows(rows), hash_rows(self.classes[1:]))]])
         table = make_table(hash_rows(classes[FIRST_VALUE:]), np.arange(FIRST_VALUE, len(classes)))
         values = find_all(hash_rows(rows), table).reshape(FOLDS + 1, n_sources)
         values[FOLDS, :FIRST_VALUE] = range(FIRST_VALUE)
         return UsualLabels(self.view, counts.astype(np.int32), classes, values[FOLDS].copy()), values[folds, sources]
-
-    def _classes(self, pairs: Array, counts: Array, n_sources: int) -> Array:
-        _, most, share = self.view
-        sources, labels = pairs[:, 0], pairs[:, 1]
-        enough = (counts > 0) & (counts >= share * np.bincount(sources, counts)[sources])
-        ranked = np.where(enough, counts << 32 | labels + 1, 0)
-        classes = np.zeros((n_sources, most), np.int32)
-        for rank in range(most):
-            best = np.zeros(n_sources, np.int64)
-            np.maximum.at(best, sources, ranked)
-            classes[:, rank] = best & 0xFFFFFFFF
-            ranked[ranked == best[sources]] = 0
-        return np.sort(classes, axis=1)
 
     def state(self) -> State:
         return {"counts": self.counts.T.copy(), "classes": self.classes, "of_source": self.of_source}
@@ -88,3 +81,23 @@ class UsualLabels:
         counts = stored_array(state, "counts", np.int32, 3, None, below=np.array([[n_sources], [2**31], [2**31]]))
         of_source = stored_array(state, "of_source", np.int32, n_sources, below=len(classes))
         return UsualLabels(self.view, counts.T.copy(), classes, of_source)
+
+
+@kernel()
+def _commonest(pairs: Array, counts: Array, share: float, rows: Array) -> None:
+    """For each source, the labels + 1 that have their share of its count, in order; only the commonest if many do."""
+    first = 0
+    while first < len(pairs):
+        source, last, total, kept = pairs[first] >> 32, first, 0, 0
+        while last < len(pairs) and pairs[last] >> 32 == source:
+            total += counts[last]
+            last += 1
+        for k in range(first, last):
+            if counts[k] > 0 and counts[k] >= share * total:
+                rank = 0
+                for other in range(first, last):
+                    rank += counts[other] > counts[k] or (counts[other] == counts[k] and other > k)
+                if rank < rows.shape[1]:
+                    rows[source, kept] = (pairs[k] & 0xFFFFFFFF) + 1
+                    kept += 1
+        first = last

@@ -8,7 +8,7 @@ from seqlab.arrays import Array
 from seqlab.features.characters import EMOJI, KIND, LAST_PART, LOWER, MARK, PLAIN, SHAPE, TABLE, decode
 from seqlab.features.table import mix, seed
 from seqlab.features.words import Slices
-from seqlab.native.kernel import helper, kernel, unsigned
+from seqlab.native.kernel import helper, kernel, signed, unsigned
 
 UNKNOWN, OUTSIDE, FIRST_VALUE = 0, 1, 2  # Ids of a view's values. OUTSIDE lies beyond either end of a sequence.
 WORD, FOLDED, PREFIX, SUFFIX, COLLAPSED, PATTERN, LENGTH, STEM, CODA, HEAD, TAIL, STAND_IN = range(12)
@@ -66,7 +66,9 @@ def hash_view(
         return mix(mix(hashed, _COLON), _BRACKET)
     for k in range(start, end):
         character = codes[unsigned(k)]
-        code = np.int64(character if operation == WORD else _ZERO if operation == LENGTH else table[character, unsigned(column)])
+        code = signed(
+            character if operation == WORD else _ZERO if operation == LENGTH else table[character, unsigned(column)]
+        )
         if operation == COLLAPSED and (code == previous or table[character, KIND] == MARK):
             continue
         hashed, previous, count = mix(hashed, code), code, count + 1

@@ -12,7 +12,8 @@ from seqlab.io.files import whole_lines
 
 COLUMNS = ["id", "form", "lemma", "upos", "xpos", "feats", "head", "deprel", "deps", "misc"]
 LABEL_COLUMNS = ["upos", "xpos", "feats", "deprel", "lemma", "misc"]
-UNIVERSAL_TAGS = frozenset("ADJ ADP ADV AUX CCONJ CONJ DET INTJ NOUN NUM PART PRON PROPN PUNCT SCONJ SYM VERB X".split())
+UNIVERSAL_TAGS = {"ADJ", "ADP", "ADV", "AUX", "CCONJ", "CONJ", "DET", "INTJ", "NOUN"}
+UNIVERSAL_TAGS |= {"NUM", "PART", "PRON", "PROPN", "PUNCT", "SCONJ", "SYM", "VERB", "X"}
 LONGEST_SENTENCE = 1_000_000  # Lines.
 _WIDTH, _FORM, _MISC = len(COLUMNS), 1, 9
 _NUMBERS = [str(number) for number in range(1, 1000)]
@@ -46,10 +47,13 @@ class Block:
     def spelling(self) -> Spelling:
         text = next((match[1].strip() for match in map(_TEXT.match, self.comments) if match), None)
         starts_paragraph = any(comment.startswith(("# newpar", "# newdoc")) for comment in self.comments)
-        ids, contractions = self.fields[::_WIDTH], []
+        ids = self.fields[::_WIDTH]
+        contractions: list[tuple[int, int, str]] = []
         for row in range(len(ids)) if self.is_word else ():
             first, _, last = ids[row].partition("-")
-            if last and (contractions[-1][1] if contractions else 0) < int(first) < int(last) <= sum(self.is_word or ()):
+            if last and (contractions[-1][1] if contractions else 0) < int(first) < int(last) <= sum(
+                self.is_word or ()
+            ):
                 contractions.append((int(first) - 1, int(last), self.fields[row * _WIDTH + _FORM]))
         notes = [] if text else zip(ids, self.fields[_MISC::_WIDTH], strict=True)
         unspaced = [int(id_.split("-")[-1]) - 1 for id_, note in notes if "SpaceAfter=No" in note and "." not in id_]
@@ -69,7 +73,9 @@ def parse(blocks: Iterable[str], name: str) -> Iterator[list[Block]]:
             open_lines, number, start = [], number + len(open_lines) + 1, blank + 1
         open_lines += lines[start:]
         if len(open_lines) > LONGEST_SENTENCE:
-            raise DataError(f"{name}, line {number}: a sentence of over {LONGEST_SENTENCE:,} lines, which is the limit.")
+            raise DataError(
+                f"{name}, line {number}: a sentence of over {LONGEST_SENTENCE:,} lines, which is the limit."
+            )
         yield batch
     if open_lines:
         yield [_block(open_lines, name, number)]
@@ -102,7 +108,9 @@ def _checked_block(lines: list[str], name: str, first_number: int) -> Block:
         is_word.append(row[0].isdigit())
         n_words += is_word[-1]
         if is_word[-1] and int(row[0]) != n_words:
-            remedy = "Is a blank line missing before it?" if int(row[0]) == 1 else "Number each sentence's words from 1."
+            remedy = (
+                "Is a blank line missing before it?" if int(row[0]) == 1 else "Number each sentence's words from 1."
+            )
             raise DataError(f"{name}, line {number}: word {n_words} has the id {row[0]}. {remedy}")
         fields += row[:_WIDTH]
     return Block(comments, fields, is_word)
@@ -136,7 +144,9 @@ def format_sentence(sentence: Sentence, column: int, number: int) -> str:
     if block.is_word is None:
         fields[column::_WIDTH] = map(str, sentence.labels)
     else:
-        for place, label in zip(compress(range(column, len(fields), _WIDTH), block.is_word), sentence.labels, strict=True):
+        for place, label in zip(
+            compress(range(column, len(fields), _WIDTH), block.is_word), sentence.labels, strict=True
+        ):
             fields[place] = str(label)
     return "\n".join([*block.comments, *map("\t".join, zip(*[iter(fields)] * _WIDTH, strict=True)), "\n"])
 
@@ -144,7 +154,8 @@ def format_sentence(sentence: Sentence, column: int, number: int) -> str:
 def _new_block(sentence: Sentence, number: int) -> Block:
     tokens, starts, ends = sentence.tokens, sentence.starts, sentence.ends
     text = " ".join(tokens) if sentence.text is None else sentence.text
-    fields, is_word, t = [], [], 0
+    fields: list[str] = []
+    is_word, t = [], 0
     while t < len(tokens):
         last = t + 1
         while starts and last < len(tokens) and starts[last] == starts[t]:

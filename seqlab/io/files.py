@@ -40,12 +40,14 @@ def read_blocks(source: PathLike, encoding: str = "utf-8") -> Iterator[str]:
     with nullcontext(sys.stdin.buffer) if source == STANDARD_STREAM else xopen(source, "rb", threads=0) as stream:
         while True:
             try:
-                data = stream.read1(_BLOCK)  # type: ignore[attr-defined]
+                data = stream.read1(_BLOCK)  # type: ignore[union-attr]
                 text = decoder.decode(data, final=not data)
             except UnicodeError as error:
                 line += error.object[: error.start].count(b"\n") if isinstance(error, UnicodeDecodeError) else 0
                 remedy = "Save it as UTF-8, or give its encoding (--encoding cp1252, or utf-16)"
-                raise DataError(f"{display_name(source)}, line {line}: this is not {encoding} text. {remedy}.") from None
+                raise DataError(
+                    f"{display_name(source)}, line {line}: this is not {encoding} text. {remedy}."
+                ) from None
             except Exception as error:  # Each decompressor has errors of its own.
                 raise DataError(f"{display_name(source)} is damaged or cut short: {error}.") from None
             yield text.removeprefix("\ufeff") if at_start else text
@@ -119,5 +121,8 @@ def writing_text(path: PathLike) -> Iterator[IO[str]]:
         return
     from xopen import xopen
 
-    with replacing(path) as draft, xopen(draft, "wt", encoding="utf-8", errors="replace", newline="\n", threads=0) as file:
+    with (
+        replacing(path) as draft,
+        xopen(draft, "wt", encoding="utf-8", errors="replace", newline="\n", threads=0) as file,
+    ):
         yield file

@@ -24,13 +24,15 @@ def write_model(path: PathLike, state: State) -> None:
     def store(value: Any) -> Any:
         if not isinstance(value, np.ndarray):
             return value.item() if isinstance(value, np.generic) else list(value)
-        arrays[name := f"array{len(arrays)}"] = value
-        return {"$array": [[name]]}  # No map of users' strings has such a value.
+        narrow = value.dtype.kind == "i" and value.min(initial=0) >= 0
+        name = f"array{len(arrays)}"
+        arrays[name] = value.astype(np.min_scalar_type(value.max(initial=0))) if narrow else value
+        return {"$array": [[name, value.dtype.name]]}  # No map of users' strings has such a value.
 
     document = json.dumps(state, default=store, separators=(",", ":")).encode()
     members = {"model": np.frombuffer(document, np.uint8), **arrays}
     members |= {"checksum": _checksum(members.values()), "version": np.array([VERSION])}
-    with replacing(path) as draft, zipfile.ZipFile(draft, "w", zipfile.ZIP_DEFLATED, compresslevel=3) as archive:
+    with replacing(path) as draft, zipfile.ZipFile(draft, "w", zipfile.ZIP_DEFLATED, compresslevel=4) as archive:
         for name, array in members.items():
             with archive.open(name + ".npy", "w", force_zip64=True) as member:
                 np.lib.format.write_array(member, array, allow_pickle=False)
@@ -65,8 +67,10 @@ def _state(archive: zipfile.ZipFile) -> State:
         raise ModelFileError("it was altered after it was saved, as its checksum shows")
 
     def fetch(value: dict[str, Any]) -> Any:
-        name = value.get("$array")
-        return members[name[0][0]] if isinstance(name, list) and name and isinstance(name[0], list) else value
+        match value:
+            case {"$array": [[str(name), str(dtype)]]} if np.dtype(dtype).kind in "biuf":
+                return members[name].astype(dtype, copy=False)
+        return value
 
     return json.loads(members["model"].tobytes(), object_hook=fetch)
 

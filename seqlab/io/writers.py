@@ -8,6 +8,7 @@ from seqlab.corpus import Sentence
 from seqlab.io import conllu
 
 Writer = Callable[[Sentence], str]
+FORMATS = ["slash", "conllu", "conll", "jsonl"]
 SUFFIXES = {".conllu": "conllu", ".conll": "conll", ".tsv": "conll", ".jsonl": "jsonl", ".json": "jsonl"}
 
 
@@ -25,7 +26,9 @@ def _slash(sentence: Sentence) -> str:
 
 
 def _conll(sentence: Sentence) -> str:
-    return "".join([f"{token}\t{label}\n" for token, label in zip(sentence.tokens, sentence.labels, strict=True)]) + "\n"
+    return (
+        "".join([f"{token}\t{label}\n" for token, label in zip(sentence.tokens, sentence.labels, strict=True)]) + "\n"
+    )
 
 
 def _json_line(sentence: Sentence) -> str:

@@ -39,7 +39,13 @@ def viterbi(lattice: Lattice) -> BestPaths:
 
 @helper
 def find_best_paths(
-    scores: Array, bounds: Array, chain: tuple[Array, Array, Array], best: Array, live: Array, path: Array, totals: Array
+    scores: Array,
+    bounds: Array,
+    chain: tuple[Array, Array, Array],
+    best: Array,
+    live: Array,
+    path: Array,
+    totals: Array,
 ) -> int:
     """Returns the first sequence that has no path, or -1."""
     moves, arrivals, extremes = chain

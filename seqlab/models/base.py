@@ -18,6 +18,7 @@ from seqlab.native.threads import ordered_map
 from seqlab.state import State, require
 
 Answer = TypeVar("Answer")
+UNSAVED = ("threads", "verbose", "warm_start")
 CHUNK = 4000  # Tokens decoded at a time: few enough that their arrays stay in the processor's cache.
 
 
@@ -89,7 +90,7 @@ class Model(Options):
 
     def tag_sents(self, sentences: Iterable[Any]) -> list[list[tuple[Any, str]]]:
         sequences = self._checked(sentences)
-        return list(map(list, map(zip, sequences, self.predict(sequences))))  # type: ignore[arg-type]
+        return list(map(list, map(zip, sequences, self.predict(sequences))))
 
     def score(self, sequences: Iterable[Any], labels: Iterable[Sequence[str]]) -> float:
         """The share of tokens labelled right."""
@@ -100,7 +101,7 @@ class Model(Options):
     def state(self) -> State:
         self._require_fitted()
         # How a model runs is the choice of whoever opens it.
-        options = {name: value for name, value in self.get_params().items() if name not in ("threads", "verbose")}
+        options = {name: value for name, value in self.get_params().items() if name not in UNSAVED}
         return {"method": self.method, "options": options, "classes": self.classes_, "strings": self._takes_strings}
 
     @classmethod

@@ -74,7 +74,9 @@ def encode_targets(data: Labelled, known: Sequence[Any]) -> tuple[list[Any], Tar
     except TypeError:
         flat = [frozenset(label) if isinstance(label, set) else label for label in flat]
         if odd := [label for label in flat if not isinstance(label, Hashable)]:
-            raise InputTypeError(f"A label is a string, a whole number, a set of them or None, not {odd[0]!r:.60}.") from None
+            raise InputTypeError(
+                f"A label is a string, a whole number, a set of them or None, not {odd[0]!r:.60}."
+            ) from None
         given = dict.fromkeys(flat)
     sets = [label for label in given if isinstance(label, frozenset)]
     single = [label for label in given if label is not None and not isinstance(label, frozenset)]
@@ -94,7 +96,9 @@ def _classes(known: Sequence[Any], new: set[Any]) -> list[Any]:
     if not known and not new:
         raise DataError("There is nothing to learn from: no token has a label.")
     if len(known) + len(new) > MAX_LABELS:
-        raise DataError(f"There are {len(new):,} different labels; the limit is {MAX_LABELS:,}. Is that the right column?")
+        raise DataError(
+            f"There are {len(new):,} different labels; the limit is {MAX_LABELS:,}. Is that the right column?"
+        )
     if all(isinstance(label, str) for label in chain(known, new)):
         return [*known, *sorted(map(str, new))]
     if all(isinstance(label, Integral) for label in chain(known, new)):

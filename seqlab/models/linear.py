@@ -7,7 +7,6 @@ from typing import Any, ClassVar, Self
 
 import numpy as np
 
-from seqlab.arrays import Array
 from seqlab.errors import OptionError
 from seqlab.features.attributes import Attributes, Features
 from seqlab.features.choice import are_characters, choose_features, restore_features
@@ -29,8 +28,7 @@ from seqlab.training.supervision import Record, supervise
 from seqlab.training.weights import Parameters
 
 FOLDED_BUDGET = 2**24  # Summed weights kept for known words: 64 MB.
-# Online training leaves noise in the weights. Rounding below its level makes models several times smaller.
-GRID, LEAST_WEIGHT = 1 / 32, 2 / 32
+SLIM_ABOVE = 2**19  # Weights. Smaller models are left as they are.
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
@@ -91,8 +89,8 @@ class LinearModel(Model):
             patience = self.patience or (3 if online else 20)
             supervise(chain([first], steps), parameters.flat, history, dev_score, patience, self.verbose)
         finally:
-            if online and isinstance(features, TemplateFeatures):
-                features, parameters = _slimmed(features, parameters)
+            if online and isinstance(features, TemplateFeatures) and len(parameters.flat) > SLIM_ABOVE:
+                features, parameters = _slimmed(features, problem)
             self._set_classes(classes, takes_strings)
             self._install(features, parameters, history)
 
@@ -110,7 +108,9 @@ class LinearModel(Model):
         objective, counts = Objective(problem, self.threads), feature_counts(problem)
         return lbfgs(objective, problem.parameters.flat, counts, *penalties, self.max_iter or 500, self.tol)
 
-    def _scorer(self, problem: Problem, attributes: Attributes, dev: Labelled, classes: list[Any]) -> Callable[[], float]:
+    def _scorer(
+        self, problem: Problem, attributes: Attributes, dev: Labelled, classes: list[Any]
+    ) -> Callable[[], float]:
         gold = encode_targets(dev, classes)[1].labels
 
         def accuracy() -> float:
@@ -172,9 +172,11 @@ class LinearModel(Model):
         return model
 
 
-def _slimmed(features: TemplateFeatures, parameters: Parameters) -> tuple[TemplateFeatures, Parameters]:
-    parameters.simplify(GRID, LEAST_WEIGHT)
+def _slimmed(features: TemplateFeatures, problem: Problem) -> tuple[TemplateFeatures, Parameters]:
+    """Online training leaves noise in the weights of rare attributes. Without it a model is several times smaller."""
+    parameters = problem.parameters
+    parameters.round_off(rare=problem.attribute_totals()[0] < 100)
     if len(parameters.layout.places):
         return features, parameters
-    features, kept = features.pruned(parameters.weights.dense.any(axis=1))
+    features, kept = features.pruned(np.asarray(parameters.weights.dense.any(axis=1)))
     return features, parameters.only(kept)

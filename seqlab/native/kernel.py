@@ -12,7 +12,10 @@ import numpy as np
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
-unsigned = np.uint64  # As an index, it spares Numba's test for a negative one, which is most of a tight loop.
+# Casts for use in kernels, where scalars of all widths count as int or float.
+signed: Any = np.int64
+single: Any = np.float32
+unsigned: Any = np.uint64  # As an index it spares Numba's test for a negative one, which slows a tight loop.
 
 HELPERS: set[Callable[..., Any]] = set()
 _lock = threading.Lock()

@@ -34,7 +34,7 @@ class Call:
 
     def __init__(self, context: Any, builder: Any, signature: Any, values: Any) -> None:
         self.context, self.builder, self.types, self.values = context, builder, signature.args, values
-        self.dtype = getattr(self.types[0], "dtype", None)
+        self.dtype: Any = getattr(self.types[0], "dtype", None)
 
     def vector(self, argument: int) -> Any:
         """An argument as a vector of the first argument's type."""
@@ -78,7 +78,7 @@ def lower(function: Any, first: type, arity: int, result: Callable[[Any], Any]) 
     """Register the code for `function`, whose result type follows from the type of its first argument."""
 
     def result_type(kind: Any) -> Any:
-        usable = isinstance(kind, first) and (first is not types.Array or kind.layout == "C")
+        usable = isinstance(kind, first) and getattr(kind, "layout", "C") == "C"
         return result(kind) if usable else None
 
     typers = {  # Numba reads a typer's signature.

@@ -16,7 +16,11 @@ _KINDS = [
     ("://", f"(?=[\\w/\\[]){_REST}", "[A-Za-z+]{0,15}[A-Za-z]"),
     ("www.", f"(?=\\w){_REST}", "(?![A-Za-z])"),
     ("@", f"{_NAME}+(?:\\.{_NAME}+)+", f"(?:{_NAME}|[.+%'])*[^\\W{_UNSPACED}](?::otliam)?"),
-    (".", f"(?:com|org|net|edu|gov|io)(?:\\.[a-z][a-z])?(?![A-Za-z0-9@-])(?:/{_REST})?", "[A-Za-z0-9-]+(?:\\.[A-Za-z0-9-]+)*"),
+    (
+        ".",
+        f"(?:com|org|net|edu|gov|io)(?:\\.[a-z][a-z])?(?![A-Za-z0-9@-])(?:/{_REST})?",
+        "[A-Za-z0-9-]+(?:\\.[A-Za-z0-9-]+)*",
+    ),
 ]
 _HINT = re.compile(r"\.(?:com|org|net|edu|gov|io)")
 _LONGEST_START = 100

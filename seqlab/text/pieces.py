@@ -1,7 +1,7 @@
 """Cuts text into pieces: the smallest units that a tokenizer joins or parts.
 
 A piece is a run of letters or of digits, an address, a whole emoji, or any other character with its marks. A run is
-also cut wherever the three characters around a place were seen at a word boundary, as in did|n't.
+also cut wherever the three characters around a place were seen at a word boundary, as in can|not.
 """
 
 from typing import NamedTuple
@@ -10,14 +10,14 @@ import numpy as np
 
 from seqlab.arrays import Array
 from seqlab.features.characters import DIGIT, EMOJI, KIND, LETTER, LOWER, MARK, SPACE, TABLE, encode
-from seqlab.features.table import find, hash_rows, make_table, extend, seed
+from seqlab.features.table import extend, find, hash_rows, make_table, seed
 from seqlab.features.words import Slices, Words
 from seqlab.native.kernel import helper, kernel, unsigned
 from seqlab.text.addresses import find_addresses
 
 PARAGRAPH, WHOLE = 1, 2  # A piece's flags: it starts a paragraph; it is a token by itself.
 _LINE_FEED, _RETURN, _FORM_FEED, _PARAGRAPH_SEPARATOR, _JOINER, _BLANK = 0x0A, 0x0D, 0x0C, 0x2029, 0x200D, 0x20
-_FIRST_FLAG_LETTER, _LAST_FLAG_LETTER, _EMOJI_STYLE = 0x1F1E6, 0x1F1FF, 0xFE0F
+_FIRST_FLAG_LETTER, _LAST_FLAG_LETTER, _EMOJI_STYLE, _APOSTROPHE = 0x1F1E6, 0x1F1FF, 0xFE0F, 0x27
 
 
 class Pieces(NamedTuple):
@@ -46,9 +46,10 @@ class Pieces(NamedTuple):
 
 
 def contexts(codes: Array, places: Array) -> Array:
-    """Rows of the character before each place and the two after it, in lower case."""
-    around = np.append(codes, _BLANK)[places[:, None] + np.array([-1, 0, 1])]
-    return np.where(TABLE[around, KIND] == SPACE, _BLANK, TABLE[around, LOWER]).astype(np.int32)
+    found = np.empty((len(places), 3), np.int32)
+    for row, place in zip(found, places.tolist(), strict=True):
+        row[:] = _context(codes, place, TABLE)
+    return found
 
 
 def cut_table(seen: Array) -> Array:
@@ -56,14 +57,30 @@ def cut_table(seen: Array) -> Array:
 
 
 @helper
+def _folded(codes: Array, k: int, characters: Array) -> int:
+    code = codes[unsigned(k)] if k < len(codes) else np.uint32(_BLANK)
+    return _BLANK if characters[code, KIND] == SPACE else characters[code, LOWER]
+
+
+@helper
+def _context(codes: Array, k: int, characters: Array) -> tuple[int, int, int]:
+    """Three characters around a place. Before an apostrophe they start there, so that n't is cut from any word."""
+    here, after = _folded(codes, k, characters), _folded(codes, k + 1, characters)
+    if after == _APOSTROPHE:
+        return here, after, _folded(codes, k + 2, characters)
+    return _folded(codes, k - 1, characters), here, after
+
+
+@helper
 def _is_cut(codes: Array, k: int, characters: Array, cuts: Array) -> bool:
-    after = codes[unsigned(k + 1)] if k + 1 < len(codes) else np.uint32(_BLANK)
-    key = extend(extend(seed(0), characters[codes[unsigned(k - 1)], LOWER]), characters[codes[unsigned(k)], LOWER])
-    return find(cuts, extend(key, _BLANK if characters[after, KIND] == SPACE else characters[after, LOWER])) > 0
+    a, b, c = _context(codes, k, characters)
+    return find(cuts, extend(extend(extend(seed(0), a), b), c)) > 0
 
 
-@kernel(microseconds=8)
-def _cut(codes: Array, characters: Array, cuts: Array, addresses: Array, line_breaks: int, spans: Array, flags: Array) -> int:
+@kernel(microseconds=12)
+def _cut(
+    codes: Array, characters: Array, cuts: Array, addresses: Array, line_breaks: int, spans: Array, flags: Array
+) -> int:
     count, address, breaks, k = 0, 0, line_breaks, 0
     while k < len(codes):
         code, start = codes[k], k

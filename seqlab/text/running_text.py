@@ -65,10 +65,14 @@ def _space(before: str, after: str) -> str:
 
 
 def _written(units: list[_Unit], unspaced: set[int]) -> str:
-    parts, words = [], 0
+    parts: list[str] = []
+    words = 0
     for unit, following in zip(units, [*units[1:], None], strict=False):
         words += unit.words
-        parts += unit.form, "" if not following or unit.glued or words - 1 in unspaced else _space(unit.form, following.form)
+        parts += (
+            unit.form,
+            "" if not following or unit.glued or words - 1 in unspaced else _space(unit.form, following.form),
+        )
     return "".join(parts)
 
 

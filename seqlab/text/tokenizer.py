@@ -1,5 +1,6 @@
-"""Tokenizing and sentence splitting as one labelling task: each piece of text joins a word, or starts a word or a sentence."""
+"""Tokenizing and sentence splitting as labelling: each piece of text joins a word, or starts a word or a sentence."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
@@ -14,7 +15,7 @@ from seqlab.errors import DataError
 from seqlab.features.templated import TemplateFeatures
 from seqlab.lattice.viterbi import viterbi
 from seqlab.models.crf import CRF
-from seqlab.state import State, require, stored_array
+from seqlab.state import State, require, stored_array, stored_strings
 from seqlab.text.pieces import PARAGRAPH, WHOLE, Pieces, contexts, cut_table
 from seqlab.text.running_text import RunningText, running_text
 from seqlab.training.problem import Targets
@@ -30,9 +31,10 @@ class Tokenizer:
     cuts: Array  # the contexts in which a run of letters may hold a word boundary
     joins_spaces: bool  # words can hold spaces, as in Vietnamese
     expansions: dict[str, list[str]]  # contractions that do not spell out their words, in lower case
+    abbreviations: frozenset[str]  # they keep their full stop, which ends no sentence
 
     @classmethod
-    def learn(cls, corpus: Corpus, seed: int = 0) -> "Tokenizer":
+    def learn(cls, corpus: Corpus, abbreviations: Iterable[str] = (), seed: int = 0) -> "Tokenizer":
         """From a treebank's words and the text that they were written as."""
         gold = running_text(corpus)
         pieces = Pieces.of(gold.text, cut_table(np.zeros((0, 3), np.int32)))
@@ -47,11 +49,17 @@ class Tokenizer:
         words, model = pieces.words(), CRF(seed=seed, verbose=False)
         targets = Targets.complete(labels, len(words.bounds) - 1)
         model.fit_encoded(replace(TemplateFeatures.empty(["pieces"]), min_count=1), words, targets, CLASSES)
-        return cls(model, cuts, bool((pieces.spaced & (labels == JOIN)).any()), _expansions(corpus, gold))
+        joins_spaces = bool((pieces.spaced & (labels == JOIN)).any())
+        return cls(model, cuts, joins_spaces, _expansions(corpus, gold), frozenset(abbreviations))
 
     @cached_property
     def _cut_table(self) -> Array:
         return cut_table(self.cuts)
+
+    @cached_property
+    def _abbreviation(self) -> re.Pattern[str]:
+        """Matches the closing full stop of one, as a search that starts with a literal is fast."""
+        return re.compile(r"\.(?:" + "|".join(rf"(?<=\b{re.escape(word)})" for word in self.abbreviations) + ")")
 
     def split(self, blocks: Iterable[str], lines: bool = False) -> Iterator[list[Sentence]]:
         """Batches of the sentences in a stream of text. A blank line ends one; with `lines`, any line break does.
@@ -93,6 +101,7 @@ class Tokenizer:
         lattice, whole = self.model.lattice(pieces.words()), pieces.flags & WHOLE > 0
         parted = whole | np.append(True, whole[:-1])
         lattice.scores[parted if self.joins_spaces else parted | pieces.spaced, JOIN] = -np.inf
+        self._keep_abbreviations(text, pieces, parted, lattice.scores)
         labels = viterbi(lattice).labels
         labels[pieces.flags & PARAGRAPH > 0] = SENTENCE
         firsts = np.flatnonzero(labels != JOIN)
@@ -110,6 +119,14 @@ class Tokenizer:
             self._expand(sentence)
         return sentences
 
+    def _keep_abbreviations(self, text: str, pieces: Pieces, parted: Array, scores: Array) -> None:
+        starts = pieces.spans[:, 0]
+        for match in self._abbreviation.finditer(text) if self.abbreviations else ():
+            start = match.end() - max(len(word) for word in self.abbreviations if text.endswith(word, 0, match.end()))
+            first, last = np.searchsorted(starts, [start, match.end()])
+            if first < last and starts[first] == start and not parted[first + 1 : last].any():
+                scores[first + 1 : last, WORD:] = scores[last : last + 1, SENTENCE] = -np.inf
+
     def _expand(self, sentence: Sentence) -> None:
         for t, token in reversed(list(enumerate(sentence.tokens))):
             if words := self.expansions.get(token.lower()):
@@ -123,6 +140,7 @@ class Tokenizer:
             "cuts": self.cuts,
             "joins_spaces": self.joins_spaces,
             "expansions": self.expansions,
+            "abbreviations": sorted(self.abbreviations),
         }
 
     @classmethod
@@ -131,7 +149,8 @@ class Tokenizer:
         features = model.features_
         require(model.classes_ == CLASSES and isinstance(features, TemplateFeatures), "tokenizer's labels")
         require(all(words and set(map(type, words)) == {str} for words in expansions.values()), "contractions")
-        return cls(model, stored_array(state, "cuts", np.int32, None, 3), bool(state["joins_spaces"]), expansions)
+        cuts, abbreviations = stored_array(state, "cuts", np.int32, None, 3), stored_strings(state, "abbreviations")
+        return cls(model, cuts, bool(state["joins_spaces"]), expansions, frozenset(abbreviations))
 
 
 def _expansions(corpus: Corpus, gold: RunningText) -> dict[str, list[str]]:

@@ -9,13 +9,13 @@ import numpy as np
 from seqlab.arrays import Array, bounds_from, chunks
 from seqlab.features.attributes import Attributes
 from seqlab.features.table import mix
-from seqlab.native.kernel import Kernel, helper, kernel
+from seqlab.native.kernel import Kernel, helper, kernel, single
 from seqlab.native.rows import add_row, fill_row, row_product
 from seqlab.native.simd import LANES, exp, load, prefetch, store
 from seqlab.training.problem import Loss, Problem, Step, Targets, Workspace
 from seqlab.training.weights import Weights, add_to_attribute, score_positions
 
-RATE = 0.2
+RATE = 0.22
 BEAM = 1e-4  # Labels with less of a position's forward mass are not followed.
 SETTLED = 1e-4  # A smaller squared gradient updates nothing.
 PORTION = 50_000  # Tokens between chances to report progress or be interrupted.
@@ -30,7 +30,7 @@ class Schedule(NamedTuple):
 
 def default_epochs(n_tokens: int) -> int:
     """Small corpora need more passes to make as many updates."""
-    return int(np.clip(round(7 * (200_000 / n_tokens) ** 0.25), 4, 50))
+    return int(np.clip(round(7 * (15_000 / n_tokens) ** 0.5), 7 if n_tokens < 2_000_000 else 4, 60))
 
 
 def adagrad(problem: Problem, epochs: int, dropout: float, seed: int) -> Iterator[Step]:
@@ -54,7 +54,7 @@ def _records(problem: Problem, dropout: float) -> Array:
     n_attributes = problem.parameters.layout.n_attributes
     counts, squares = problem.attribute_totals()
     records = np.ones((n_attributes + len(problem.grammar), 4), np.float32)
-    records[:, SQUARES] = 0.1
+    records[:, SQUARES] = 3  # Damps the first steps.
     if dropout:  # Rare attributes are dropped more, as new text will often lack them.
         records[:n_attributes, KEEP] = (1 - dropout) * counts / (counts + 1)
     records[:n_attributes, UNIT] = np.sqrt(np.divide(counts, squares, out=np.ones(n_attributes), where=squares > 1e-30))
@@ -83,7 +83,7 @@ def _kernel_for(loss: Loss) -> Kernel:
             _drop_out(attributes, first, length, schedule, records, kept)
             score_positions(weights, kept.ids, kept.values, kept.offsets, 0, length, work.scores)
             summed += weight * loss(work, targets, first, length, weight, BEAM)
-            _update_attributes(kept, length, work.gradient, weight, np.float32(schedule.rate), weights, records)
+            _update_attributes(kept, length, work.gradient, weight, single(schedule.rate), weights, records)
             _update_moves(work, grammar, schedule.rate, weights.moves, records)
         return summed
 
@@ -97,7 +97,7 @@ def _drop_out(
     """Copy a sequence's attributes, less a random share of the indicators. The rest grow to make up for them."""
     for k in range(attributes.offsets[first], attributes.offsets[first + length]):
         prefetch(records, attributes.ids[k], 0)
-    state = mix(np.uint64(schedule.seed), first)  # type: ignore[arg-type]
+    state = mix(np.uint64(schedule.seed), first)
     count = 0
     for t in range(length):
         for k in range(attributes.offsets[first + t], attributes.offsets[first + t + 1]):

@@ -55,4 +55,4 @@ def progress(verbose: bool | None) -> Iterator[Callable[[float, Record | None], 
 
     with Progress(console=Console(stderr=True), transient=True, redirect_stdout=False) as bar:
         task = bar.add_task("Training", total=1)
-        yield lambda done, record: bar.update(task, completed=done, description=record and _describe(record))
+        yield lambda done, record: bar.update(task, completed=done, description=_describe(record) if record else None)

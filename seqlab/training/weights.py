@@ -10,7 +10,7 @@ import numpy as np
 
 from seqlab.arrays import Array, bounds_from, owners
 from seqlab.features.attributes import Attributes
-from seqlab.native.kernel import helper, kernel, unsigned
+from seqlab.native.kernel import helper, kernel, single, unsigned
 from seqlab.native.rows import add_row, combine_rows, fill_row
 from seqlab.native.simd import aligned_zeros, padded, prefetch
 from seqlab.state import State, require, stored_array
@@ -113,13 +113,12 @@ class Parameters:
         np.concatenate([self.weights.dense, *map(self.scores, sums)], out=wider.weights.dense)
         return wider
 
-    def simplify(self, step: float, least: float) -> None:
-        """Round to multiples of `step`, and take attribute weights under `least` for zero."""
-        self.flat /= step
-        np.rint(self.flat, out=self.flat)
-        self.flat *= step
-        attribute_weights = self.flat[self.weights.moves.size :]
-        attribute_weights *= np.abs(attribute_weights) >= least
+    def round_off(self, rare: Array) -> None:
+        """Round the weights of rare attributes to 1/32, and the least of them to zero; the rest to float16."""
+        places = self.layout.places
+        _round_off(self.weights.dense, rare[places[:, 1] < 0] if len(places) else rare)
+        _round_off(self.weights.sparse[:, None], np.ones(len(self.weights.sparse), np.bool_))
+        self.weights.moves[:] = self.weights.moves.astype(np.float16)
 
     def only(self, kept: Array) -> "Parameters":
         """A copy with just these attributes, which are all dense."""
@@ -141,7 +140,9 @@ class Parameters:
         state = {"present": np.packbits(present), "values": values}
         if len(self.layout.places):
             state |= {"is_dense": self.layout.places[:, 1] < 0}
-            state |= {"sparse_pairs": self.layout.pairs(np.arange(len(self.flat))[len(self.flat) - len(self.layout.labels) :])}
+            state |= {
+                "sparse_pairs": self.layout.pairs(np.arange(len(self.flat))[len(self.flat) - len(self.layout.labels) :])
+            }
         return state
 
     @classmethod
@@ -164,6 +165,15 @@ class Parameters:
         return Parameters.restore, (self.state(), self.layout.n_attributes, self.layout.n_labels)
 
 
+def _round_off(rows: Array, rare: Array) -> None:
+    common = rows[~rare].astype(np.float16)
+    rows *= 32
+    np.rint(rows, out=rows)
+    rows *= np.abs(rows) >= 2
+    rows /= 32
+    rows[~rare] = common
+
+
 @kernel(microseconds=6)
 def _scores(
     ids: Array,
@@ -180,7 +190,9 @@ def _scores(
 
 
 @helper
-def score_positions(weights: Weights, ids: Array, values: Array, offsets: Array, first: int, last: int, scores: Array) -> None:
+def score_positions(
+    weights: Weights, ids: Array, values: Array, offsets: Array, first: int, last: int, scores: Array
+) -> None:
     """Score positions first to last into the rows of `scores` from 0 on."""
     width = scores.shape[1]
     for t in range(first, last):
@@ -197,7 +209,7 @@ def score_positions(weights: Weights, ids: Array, values: Array, offsets: Array,
         else:
             fill_row(scores, row, 0.0)
             for k in range(offsets[t], offsets[t + 1]):
-                value = values[k] if len(values) else np.float32(1)
+                value = values[k] if len(values) else single(1)
                 start, end = weights.places[ids[k], 0], weights.places[ids[k], 1]
                 if end < 0:
                     add_row(scores, row, weights.dense, start, value)
@@ -210,7 +222,11 @@ def score_positions(weights: Weights, ids: Array, values: Array, offsets: Array,
 @helper
 def add_to_attribute(weights: Weights, attribute: int, source: Array, row: int, scale: float) -> None:
     """Add `scale` times a row of `source` to the attribute's weights."""
-    start, end = (weights.places[attribute, 0], weights.places[attribute, 1]) if len(weights.places) else (attribute, np.int32(-1))
+    start, end = (
+        (weights.places[attribute, 0], weights.places[attribute, 1])
+        if len(weights.places)
+        else (attribute, np.int32(-1))
+    )
     if end < 0:
         add_row(weights.dense, start, source, row, scale)
     for w in range(start, end):

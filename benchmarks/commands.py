@@ -1,0 +1,45 @@
+"""Whole processes: start-up, memory and the bundled model on raw text."""
+
+import os
+import shutil
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+import seqlab
+from benchmarks.measure import ROOT, percent, race, speedup, treebank_path
+from seqlab.evaluation.raw_text import raw_text_scores
+
+SENTENCE = "The old man didn't see the boats."
+# A child's peak counts its parent's memory at the fork, so a small process in between does the measuring.
+METER = "import os, subprocess, sys; print(os.wait4(subprocess.Popen(sys.argv[1:]).pid, 0)[2].ru_maxrss)"
+
+
+def python(*arguments, folder=ROOT):
+    return subprocess.run([sys.executable, *map(str, arguments)], cwd=folder, check=True, stdout=subprocess.PIPE).stdout
+
+
+def peak_megabytes(*arguments):
+    return int(python("-c", METER, sys.executable, "cli.py", *arguments).split()[-1]) // 1024
+
+
+def run():
+    def spacy():
+        python("-c", f"import spacy; spacy.load('en_core_web_sm')({SENTENCE!r})")
+
+    yield "Measure", "Result"
+    ours, theirs = race(lambda: python("cli.py", "tag", SENTENCE), spacy)
+    yield "`tag` on one sentence, against spaCy", f"{speedup(ours, theirs)} ({ours:.2f} s)"
+    with tempfile.TemporaryDirectory() as folder:
+        copies = [Path(folder, str(number)) for number in range(6)]
+        for copy in copies:
+            shutil.copytree(ROOT / "seqlab", copy / "seqlab", ignore=shutil.ignore_patterns("__pycache__"))
+            shutil.copy(ROOT / "cli.py", copy)
+        ours, theirs = race(lambda: python("cli.py", "tag", SENTENCE, folder=copies.pop()), spacy)
+        yield "The same in a new checkout", f"{speedup(ours, theirs)} ({ours:.2f} s)"
+    training = "train", treebank_path("english", "train"), "-o", os.devnull, "-q"
+    python("cli.py", *training)
+    yield "Peak memory of `train` on English, with its tokenizer", f"{peak_megabytes(*training)} MB"
+    scores = raw_text_scores(seqlab.read(treebank_path("english", "test")), seqlab.load().tag_text)
+    yield "Bundled model from raw text: word, UPOS and sentence F1", ", ".join(map(percent, scores.values()))

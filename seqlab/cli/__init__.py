@@ -1,0 +1,76 @@
+"""The command line: one thin command a module."""
+
+import logging
+import os
+import sys
+from importlib import import_module
+from typing import NoReturn
+
+import click
+
+from seqlab.errors import SeqlabError
+
+COMMANDS = {"tag": "tag", "train": "train", "eval": "evaluate"}  # Each name's module, and its function there.
+
+
+class _Commands(click.Group):
+    """Imports only the command that runs."""
+
+    def list_commands(self, context: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, context: click.Context, name: str) -> click.Command | None:
+        return getattr(import_module(f"seqlab.cli.{COMMANDS[name]}"), COMMANDS[name]) if name in COMMANDS else None
+
+
+app = _Commands(
+    help="Tag text, and train and score taggers.",
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
+)
+
+
+class _Notices(logging.Handler):
+    """Shows each message once."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.shown: set[str] = set()
+
+    def emit(self, record: logging.LogRecord) -> None:
+        if (message := record.getMessage()) not in self.shown:
+            self.shown.add(message)
+            print(message, file=sys.stderr)
+
+
+def run(arguments: list[str]) -> int:
+    """Returns the exit status. A mistake of the user's becomes a short message."""
+    try:
+        status = app(arguments or ["--help"], standalone_mode=False)
+        sys.stdout.flush()
+        return int(status or 0)
+    except (click.Abort, KeyboardInterrupt):
+        return 130
+    except click.ClickException as error:
+        message, status = f"{error.format_message()} See --help.", 2
+    except SeqlabError as error:
+        message, status = str(error), 1
+    except BrokenPipeError:
+        return 1
+    except OSError as error:
+        message, status = f"{error.filename or 'Output'}: {error.strerror or error}.", 1
+    except MemoryError:
+        message, status = "There is not enough memory for this.", 1
+    print("Error:", message, file=sys.stderr)
+    return status
+
+
+def main() -> NoReturn:
+    logging.getLogger("seqlab").addHandler(_Notices())
+    logging.getLogger("seqlab").setLevel(logging.INFO)
+    sys.stdout.reconfigure(encoding="utf-8", errors="replace")  # type: ignore[union-attr]
+    status = run(sys.argv[1:])
+    try:
+        sys.stdout.flush()
+    except OSError:  # Already dealt with, but Python would report it again on its way out.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
+    sys.exit(status)

@@ -1,0 +1,36 @@
+"""Floors on real corpora, with default settings. The benchmarks have the figures beside the peers."""
+
+import pytest
+from support import treebank
+
+import seqlab
+from seqlab.evaluation.raw_text import raw_text_scores
+
+
+@pytest.mark.parametrize(
+    ("name", "label", "floor"),
+    [
+        ("english", "upos", 0.958),
+        ("english", "xpos", 0.952),
+        ("chinese", "upos", 0.932),
+        ("korean", "upos", 0.9444),
+        ("scottish", "upos", 0.9495),
+        ("vietnamese", "upos", 0.8872),
+    ],
+)
+def test_crf(corpora, name, label, floor):
+    train, test = (seqlab.read(treebank(corpora, name, split), label) for split in ("train", "test"))
+    assert seqlab.CRF().fit(train.sequences, train.labels).score(test.sequences, test.labels) >= floor
+
+
+def test_bundled_model_from_raw_text(corpora, english):
+    scores = raw_text_scores(seqlab.read(treebank(corpora, "english", "test")), english.tag_text)
+    assert scores["word_f1"] >= 0.99
+    assert scores["label_f1"] >= 0.948
+
+
+@pytest.mark.parametrize(("name", "floor"), [("chinese", 0.92), ("scottish", 0.985), ("vietnamese", 0.88)])
+def test_tokenizers_learned_from_treebanks(corpora, command, tmp_path, name, floor):
+    assert command("train", treebank(corpora, name, "train"), "-o", tmp_path / "model", "-q")[0] == 0
+    dev = seqlab.read(treebank(corpora, name, "dev"))
+    assert raw_text_scores(dev, seqlab.load(tmp_path / "model").tag_text)["word_f1"] >= floor

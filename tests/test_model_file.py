@@ -1,0 +1,112 @@
+import zipfile
+
+import numpy as np
+import pytest
+from support import as_dicts, made_up_corpus
+
+import seqlab
+from seqlab.errors import ModelFileError
+from seqlab.io import model_file
+from seqlab.taggers import BUNDLED
+
+WORDS, LABELS = made_up_corpus(30)
+
+
+@pytest.fixture
+def saved(small_crf, tmp_path):
+    small_crf.save(tmp_path / "model.seqlab")
+    return tmp_path / "model.seqlab"
+
+
+@pytest.mark.parametrize("algorithm", ["adagrad", "lbfgs"])
+@pytest.mark.parametrize(
+    "sequences",
+    [
+        WORDS,
+        as_dicts(WORDS),
+        [[(w, w[-1]) for w in s] for s in WORDS],
+        [[[len(w), int(w[-1])] for w in s] for s in WORDS],
+    ],
+    ids=["words", "dicts", "columns", "vectors"],
+)
+def test_a_model_comes_back_whole(sequences, algorithm, tmp_path):
+    crf = seqlab.CRF(algorithm=algorithm, seed=np.int64(4)).fit(sequences, LABELS)
+    crf.save(tmp_path / "model")
+    loaded = seqlab.load(tmp_path / "model")
+    assert loaded.predict_marginals(sequences) == crf.predict_marginals(sequences)
+    assert (loaded.get_params(), loaded.history_, loaded.templates_) == (crf.get_params(), crf.history_, crf.templates_)
+
+
+def test_odd_names_stay_distinct(tmp_path):
+    sequences = [[{"k": value}] for value in ["a\0b", "a\0c", "a\nb", "\ud800"]] * 5
+    labels = [["B-人名"], ["a\0"], ["a"], ["\n"]] * 5
+    seqlab.CRF().fit(sequences, labels).save(tmp_path / "modèle é.seqlab")
+    assert seqlab.load(tmp_path / "modèle é.seqlab").predict(sequences) == labels
+
+
+def test_users_templates_are_saved(tmp_path):
+    seqlab.CRF(templates=[*seqlab.preset("words"), "suffix6[+1]  # mine"]).fit(WORDS, LABELS).save(tmp_path / "model")
+    assert set(seqlab.load(tmp_path / "model").templates_) == {*seqlab.preset("words"), "suffix6[1]"}
+
+
+def test_truncated_and_foreign_files(saved):
+    data = saved.read_bytes()
+    for content, message in [
+        (data[: len(data) // 2], "cut short"),
+        (b"", "not a seqlab"),
+        (b"\x80\x04.", "not a seqlab"),
+    ]:
+        saved.write_bytes(content)
+        with pytest.raises(ModelFileError, match=message):
+            seqlab.load(saved)
+
+
+@pytest.mark.parametrize(
+    ("member", "change", "message"),
+    [
+        ("array0", lambda a: a + 1, "altered"),
+        ("version", lambda a: a + 1, "Upgrade"),
+        ("model", lambda a: a.astype(object), "damaged"),
+    ],
+)
+def test_edited_files(saved, member, change, message):
+    with np.load(saved) as archive:
+        arrays = dict(archive)
+    with saved.open("wb") as file:
+        np.savez(file, **arrays | {member: change(arrays[member])})
+    with pytest.raises(ModelFileError, match=message):
+        seqlab.load(saved)
+
+
+def test_indices_are_checked_even_under_a_right_checksum(small_crf, tmp_path):
+    state = small_crf.state()
+    state["features"]["lexicons"]["0"]["values"][1, 5] = 10**6
+    model_file.write_model(tmp_path / "model", state)
+    with pytest.raises(ModelFileError, match="values"):
+        seqlab.load(tmp_path / "model")
+
+
+def test_a_file_that_unpacks_past_the_limit(saved, monkeypatch):
+    monkeypatch.setattr(model_file, "LARGEST", 1000)
+    with pytest.raises(ModelFileError, match="limit"):
+        seqlab.load(saved)
+
+
+@pytest.mark.parametrize("failure", [KeyboardInterrupt(), OSError(28, "No space left on device")])
+def test_a_failed_save_leaves_the_old_file(small_crf, saved, failure, monkeypatch):
+    def fail(*arguments):
+        raise failure
+
+    before = saved.read_bytes()
+    monkeypatch.setattr(zipfile._ZipWriteFile, "write", fail)
+    with pytest.raises(type(failure)):
+        small_crf.save(saved)
+    assert (saved.read_bytes(), list(saved.parent.iterdir())) == (before, [saved])
+
+
+def test_bundled_models(english):
+    assert sum(path.stat().st_size for path in BUNDLED.values()) <= 8_000_000
+    assert english.tag(["The", "dogs", "barked"]) == [("The", "DET"), ("dogs", "NOUN"), ("barked", "VERB")]
+    assert seqlab.load(tagset="penn").predict([["The", "dogs", "ran"]]) == [["DT", "NNS", "VBD"]]
+    assert "CC BY-SA 4.0" in english.credit
+    assert set(english.templates_) == set(seqlab.preset("words")), "Rebuild them: see seqlab/bundled/NOTICE.md"

@@ -1,0 +1,137 @@
+from itertools import chain
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import seqlab
+from seqlab.corpus import Corpus, Spelling
+from seqlab.text import tokenizer
+
+
+def split(tagger, text, **options):
+    return [[token.text for token in sentence] for sentence in tagger.tag_text(text, **options)]
+
+
+def assert_nothing_lost(text, sentences):
+    tokens = list(chain.from_iterable(sentences))
+    assert all(text[token.start : token.end] == token.text for token in tokens)
+    assert "".join(token.text for token in tokens) == "".join(text.split())
+
+
+def test_the_readme_sentence(engine):
+    sentences = seqlab.load().tag_text("The old man didn't see the boats. Did you?")
+    assert [[token.label for token in sentence] for sentence in sentences] == [
+        ["DET", "ADJ", "NOUN", "AUX", "PART", "VERB", "DET", "NOUN", "PUNCT"],
+        ["AUX", "PRON", "PUNCT"],
+    ]
+    assert sentences[0][4] == seqlab.Token("n't", "PART", 15, 18)
+
+
+@pytest.mark.parametrize(
+    "whole",
+    [
+        "https://example.org/a_(b)?q=1&r=x%20y#top",
+        "http://de.example.org/wiki/Zürich",
+        "www.example.co.uk/page",
+        "example.com/a-b",
+        "first.o'last+tag@mail.example-site.org",
+        "mailto:someone@example.org",
+        "😀",
+        "👍🏽",
+        "👨‍👩‍👧‍👦",
+        "🇳🇴",
+        "❤️",
+        "1️⃣",
+        "cafe\u0301",
+    ],
+)
+@pytest.mark.parametrize("frame", ["See {} now", "See {}.", "I saw it ({}), too", "“{}”, she said"])
+def test_addresses_and_emoji_come_out_whole(english, whole, frame):
+    assert whole in chain.from_iterable(split(english, frame.format(whole)))
+
+
+def test_emoji_are_symbols_apart_from_their_neighbours(english):
+    [tokens] = english.tag_text("That is great😀🇳🇴🇸🇪")
+    assert [token[:2] for token in tokens[2:]] == [("great", "ADJ"), ("😀", "SYM"), ("🇳🇴", "SYM"), ("🇸🇪", "SYM")]
+
+
+def test_curly_quotes_are_tagged_as_straight_ones(english):
+    curly = "“I can’t believe it’s John’s,” she said. ‘We mustn’t.’"
+    straight = curly.translate(str.maketrans("“”‘’", "\"\"''"))
+    results = [[token[1:] for token in chain.from_iterable(english.tag_text(text))] for text in (curly, straight)]
+    assert results[0] == results[1]
+    assert split(english, curly)[0][:4] == ["“", "I", "ca", "n’t"]
+
+
+def test_abbreviations_end_no_sentence(english):
+    sentences = split(english, "Prof. Brown met Mrs. Jones. They left.")
+    assert sentences == [["Prof.", "Brown", "met", "Mrs.", "Jones", "."], ["They", "left", "."]]
+
+
+@pytest.mark.parametrize("blank", ["\n\n", "\r\n\r\n", "\n \t\n\n", "\r\r", "\u2029"])
+def test_a_blank_line_ends_a_sentence(english, blank):
+    assert split(english, f"I saw the{blank}dog") == [["I", "saw", "the"], ["dog"]]
+
+
+def test_a_line_break_is_a_space_unless_asked(english):
+    assert split(english, "I saw the\r\ndog") == [["I", "saw", "the", "dog"]]
+    assert split(english, "I saw the\ndog", lines=True) == [["I", "saw", "the"], ["dog"]]
+    assert english.tag_text("") == english.tag_text(" \n\n") == []
+
+
+fragments = st.sampled_from(
+    ["http://", "www.", "a@b.org", ".com", " ", "\n", "Dr.", "n't", "\u200d", "🇳", "\ud800", "\0"]
+)
+
+
+@given(st.lists(fragments | st.text(max_size=4), max_size=20).map("".join))
+def test_no_character_is_lost(english, text):
+    assert_nothing_lost(text, english.tag_text(text))
+
+
+@pytest.mark.parametrize("unit", ["The dog barked. It ran off! ", "and on ", "x", " ", "a.\n\n"])
+@pytest.mark.parametrize("lines", [False, True])
+def test_text_longer_than_the_window(english, unit, lines, monkeypatch):
+    text = "Go. " + unit * (3000 // len(unit)) + "End"
+    unbroken = split(english, text, lines=lines)
+    monkeypatch.setattr(tokenizer, "WINDOW", 200)
+    assert_nothing_lost(text, english.tag_text(text, lines))
+    in_blocks = english.split_text([text[k : k + 77] for k in range(0, len(text), 77)], lines)
+    assert [sentence.tokens for sentence in chain.from_iterable(in_blocks)] == split(english, text, lines=lines)
+    if "." in unit:
+        assert split(english, text, lines=lines) == unbroken
+
+
+def learned(sentences, texts, contractions=()):
+    spellings = [Spelling(text, False, [], list(contractions)) for text in texts]
+    corpus = Corpus(sentences * 20, [["X"] * len(words) for words in sentences] * 20, spellings=spellings * 20)
+    tagger = seqlab.CRF().fit(corpus.sequences, corpus.labels)
+    tagger.tokenizer = seqlab.Tokenizer.learn(corpus)
+    return tagger
+
+
+def test_learns_a_script_without_spaces():
+    sentences = [["我们", "喜欢", "北京", "。"], ["他", "喜欢", "图书馆", "。"]]
+    tagger = learned(sentences, map("".join, sentences))
+    assert split(tagger, "他喜欢北京。我们喜欢图书馆。") == [
+        ["他", "喜欢", "北京", "。"],
+        ["我们", "喜欢", "图书馆", "。"],
+    ]
+
+
+def test_learns_words_that_hold_spaces():
+    tagger = learned([["Tôi", "là", "sinh viên", "."]], ["Tôi là sinh viên."])
+    assert split(tagger, "Tôi là sinh\nviên.") == [["Tôi", "là", "sinh viên", "."]]
+
+
+def test_learns_contractions_and_writes_them_as_ranges(tmp_path, command):
+    tagger = learned([["Il", "parle", "de", "le", "chat"]], ["Il parle du chat"], [(2, 4, "du")])
+    assert tagger.tag_text("Il parle du chat")[0][2:4] == [("de", "X", 9, 11), ("le", "X", 9, 11)]
+    tagger.save(tmp_path / "model")
+    rows = command("tag", "Il parle du chat", "-m", tmp_path / "model", "--format", "conllu")[1].splitlines()
+    assert [row.split("\t")[:2] for row in rows[4:7]] == [["3-4", "du"], ["3", "de"], ["4", "le"]]
+
+
+def test_a_model_without_a_tokenizer_uses_the_english_one(small_crf):
+    assert split(small_crf, "He didn't go.") == [["He", "did", "n't", "go", "."]]
