@@ -5,9 +5,10 @@ import sys
 
 os.environ["OMP_NUM_THREADS"] = os.environ["OPENBLAS_NUM_THREADS"] = os.environ["RAYON_NUM_THREADS"] = "1"
 
-from benchmarks import commands, crf, lbfgs
+from benchmarks import baum_welch, commands, crf, hmm, lbfgs, tagsets
 
 SUITES = {"crf": crf.run, "lbfgs": lbfgs.run, "commands": commands.run}
+SUITES |= {"hmm": hmm.run, "baum-welch": baum_welch.run, "tagsets": tagsets.run}
 
 if "SEQLAB_CORPORA" not in os.environ or not SUITES.keys() >= set(sys.argv[1:]):
     sys.exit(f"Set SEQLAB_CORPORA to the folder of corpora, and name any of the suites {', '.join(SUITES)}.")

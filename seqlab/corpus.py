@@ -3,6 +3,8 @@
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
+from seqlab.spans import Span
+
 
 class Token(NamedTuple):
     """A tagged token of raw text: `text[start:end]` is how it was written."""
@@ -45,4 +47,7 @@ class Sentence:
     text: str | None = None  # for raw text, with the offsets of its tokens in the whole input
     starts: list[int] = field(default_factory=list)
     ends: list[int] = field(default_factory=list)
+    confidence: list[float] | None = None  # of each label
+    paths: list[tuple[list[Any], float | None]] | None = None  # the n best with their probabilities, or samples
+    spans: list[Span] | None = None
     source: Any = None  # what its reader needs to write it back unchanged

@@ -2,16 +2,17 @@
 
 import functools
 from collections.abc import Iterable, Iterator
-from itertools import chain, repeat
+from itertools import repeat
 from pathlib import Path
 from typing import Any, Self
 
 from seqlab.corpus import Sentence, Token
 from seqlab.errors import InputTypeError, OptionError
+from seqlab.evaluation.inspection import explain
 from seqlab.io.files import PathLike
 from seqlab.io.model_file import read_model, write_model
-from seqlab.models import crf
-from seqlab.models.base import Model
+from seqlab.models import crf, hmm, memm
+from seqlab.models.probabilities import ProbabilisticModel
 from seqlab.state import State
 from seqlab.text.lines import CHARACTERS, split_lines
 from seqlab.text.tokenizer import Tokenizer
@@ -19,7 +20,7 @@ from seqlab.text.tokenizer import Tokenizer
 BUNDLED = {tagset: Path(__file__).parent / "bundled" / f"english-{tagset}.seqlab" for tagset in ("universal", "penn")}
 
 
-class Tagger(Model):
+class Tagger(ProbabilisticModel):
     """What every model can do besides labelling tokens."""
 
     tokenizer: Tokenizer | None = None  # Without one of its own, a model uses the bundled English one.
@@ -30,23 +31,23 @@ class Tagger(Model):
         """Sentences of tagged tokens. A blank line ends a sentence; with `lines`, so does any line break."""
         if not isinstance(text, str):
             raise InputTypeError(f"tag_text takes one string, not {text!r:.40}. For a list of tokens, use tag.")
-        sentences = chain.from_iterable(self.tag_batches(self.split_text([text], lines)))
-        fields = (zip(each.tokens, each.labels, each.starts, each.ends, strict=True) for each in sentences)
-        return [list(map(tuple.__new__, repeat(Token), tokens)) for tokens in fields]
+        tagged = []
+        for batch in self.split_text([text], lines):
+            for each, labels in zip(batch, self.predict([sentence.tokens for sentence in batch]), strict=True):
+                fields = zip(each.tokens, labels, each.starts, each.ends, strict=True)
+                tagged.append(list(map(tuple.__new__, repeat(Token), fields)))
+        return tagged
 
     def split_text(self, blocks: Iterable[str], lines: bool = False) -> Iterator[list[Sentence]]:
         """Batches of the sentences in a stream of text, not yet tagged."""
         self._require_fitted()
-        if self._takes_strings and self.tokenizer is None:
+        if self.takes_strings and self.tokenizer is None:
             return split_lines(blocks, CHARACTERS)
         return (self.tokenizer or _english_tokenizer()).split(blocks, lines)
 
-    def tag_batches(self, batches: Iterable[list[Sentence]]) -> Iterator[list[Sentence]]:
-        """Fill in the labels of each batch as it arrives."""
-        for batch in filter(None, batches):
-            for sentence, labels in zip(batch, self.predict([sentence.tokens for sentence in batch]), strict=True):
-                sentence.labels = labels
-            yield batch
+    def explain(self, tokens: Any, top: int = 5) -> list[dict[str, Any]]:
+        """Why each token gets its label and not the runner-up."""
+        return explain(self, tokens, top)
 
     def save(self, path: PathLike) -> None:
         """Write one file, which `seqlab.load` opens. A file already there is replaced only by a complete one."""
@@ -68,7 +69,15 @@ class CRF(Tagger, crf.CRF):
     __doc__ = crf.CRF.__doc__
 
 
-METHODS: dict[str, Any] = {model.method: model for model in [CRF]}
+class MEMM(Tagger, memm.MEMM):
+    __doc__ = memm.MEMM.__doc__
+
+
+class HMM(Tagger, hmm.HMM):
+    __doc__ = hmm.HMM.__doc__
+
+
+METHODS: dict[str, Any] = {"crf": CRF, "hmm": HMM, "memm": MEMM}
 
 
 def load(path: PathLike | None = None, *, tagset: str | None = None) -> Tagger:

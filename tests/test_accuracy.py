@@ -23,6 +23,19 @@ def test_crf(corpora, name, label, floor):
     assert seqlab.CRF().fit(train.sequences, train.labels).score(test.sequences, test.labels) >= floor
 
 
+@pytest.mark.parametrize(
+    ("model", "name", "label", "floor"),
+    [
+        (seqlab.HMM, "english", "upos", 0.93),
+        (seqlab.MEMM, "english", "upos", 0.953),
+        (seqlab.CRF, "scottish", "xpos", 0.892),
+    ],
+)
+def test_other_models_and_a_large_tag_set(corpora, model, name, label, floor):
+    train, test = (seqlab.read(treebank(corpora, name, split), label) for split in ("train", "test"))
+    assert model().fit(train.sequences, train.labels).score(test.sequences, test.labels) >= floor
+
+
 def test_bundled_model_from_raw_text(corpora, english):
     scores = raw_text_scores(seqlab.read(treebank(corpora, "english", "test")), english.tag_text)
     assert scores["word_f1"] >= 0.99

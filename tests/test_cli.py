@@ -1,3 +1,4 @@
+import gzip
 import json
 import os
 import pty
@@ -126,3 +127,79 @@ def test_ctrl_c_during_training_leaves_a_usable_model(tmp_path, earlier):
         assert model.read_bytes() == earlier
         model = tmp_path / "model.interrupted.seqlab"
     assert seqlab.load(model).predict([["The", "river"]]) == [["DET", "NOUN"]]
+
+
+def test_pipes_take_compressed_conllu_with_a_free_comment():
+    output = subprocess.check_output([*CLI, "tag"], input=gzip.compress(b"# my treebank\n" + SAMPLE.read_bytes()))
+    assert output.startswith(b"# my treebank\n# sent_id = 1\n")
+
+
+def test_appending_to_the_input_is_refused_and_to_a_log_is_safe(tmp_path):
+    (path := tmp_path / "file").write_text("Hello\n")
+    with path.open("a") as file:
+        assert subprocess.run([*CLI, "tag", "-i", path], stdout=file, timeout=60).returncode == 1
+        subprocess.run([*CLI, "tag", "Hello", "-o", "/dev/stdout"], stdout=file, check=True)
+    assert path.read_text() == "Hello\nHello/INTJ\n"
+
+
+def test_tag_gives_probabilities_and_further_paths(command):
+    record = json.loads(command("tag", "Time flies", "--nbest", 3, "--confidence", "--format", "jsonl")[1])
+    assert record["paths"][0]["labels"] == record["labels"]
+    assert min(record["confidence"]) >= record["paths"][0]["probability"] > record["paths"][2]["probability"]
+    assert re.fullmatch(r"(0\.\d+\tTime/\w+ flies/\w+\n){2}\n", command("tag", "Time flies", "--nbest", 2)[1])
+    assert re.fullmatch(r"Hello/INTJ/0\.\d{3}\n", command("tag", "Hello", "--confidence")[1])
+    drawn = [command("tag", "Time flies", "--samples", 50, "--seed", 1)[1] for _ in range(2)]
+    assert (drawn[0] == drawn[1], len(set(drawn[0].splitlines())) > 2) == (True, True)
+
+
+def test_tag_takes_constraints_and_costs(command, tmp_path):
+    assert command("tag", "the dog", "--pin", "dog=VERB")[1].endswith("dog/VERB\n")
+    assert "/DET" not in command("tag", "the dog", "--forbid", "^ DET", "--decoding", "posterior")[1]
+    (tmp_path / "costs").write_text("NOUN\tX\t-1\n")
+    assert command("tag", "the dog", "--costs", tmp_path / "costs")[1] == "the/DET dog/X\n"
+    assert "no labelling of 'the dog'" in command("tag", "the dog", "--pin", "the=DET", "--forbid", "^ DET")[2]
+
+
+@pytest.mark.parametrize("method", ["crf", "hmm", "memm"])
+def test_every_method_trains_tags_and_explains(command, tmp_path, method):
+    assert command("train", SAMPLE, "-o", tmp_path / "model", "--method", method)[0] == 0
+    assert (
+        command("tag", "Did you see them?", "-m", tmp_path / "model")[1]
+        == "Did/AUX you/PRON see/VERB them/PRON ?/PUNCT\n"
+    )
+    about = json.loads(command("inspect", tmp_path / "model", "--json")[1])
+    assert (about["method"], about["data"]["tokens"], about["transitions"]["ADJ"][0][0]) == (method, 50, "NOUN")
+    assert "6 sequences, 50 tokens" in command("inspect", tmp_path / "model")[1]
+    assert re.search(r"zebras .*NOUN \d", command("inspect", tmp_path / "model", "See the zebras.")[1])
+    for arguments in (["sample"], ["score", "Hello", "-m"]):
+        status, _, messages = command(*arguments, tmp_path / "model")
+        assert (status, "Train an HMM" in messages) == ((0, False) if method == "hmm" else (1, True))
+
+
+def test_score_and_sample(command, tmp_path):
+    model = tmp_path / "model"
+    command("train", SAMPLE, "-o", model, "--method", "hmm")
+    output = command(
+        "score", "-m", model, "--tokenized", "Did you see them ?\nqzx wvk jjj\nThe river .", "--outliers", 1
+    )[1]
+    total, per_token, tokens = output.split("\t")
+    assert (float(total), tokens) == (
+        pytest.approx(seqlab.load(model).log_prob([tokens.split()])[0], abs=1e-4),
+        "qzx wvk jjj\n",
+    )
+    assert float(per_token) == pytest.approx(float(total) / 3, abs=1e-4)
+    drawn = command("sample", model, "-n", 4, "--length", 3, "--seed", 0, "--format", "text")[1]
+    assert [len(line.split()) for line in drawn.splitlines()] == [3] * 4
+
+
+def test_hmms_train_without_labels(command, tmp_path):
+    (text := tmp_path / "text").write_text("the dog runs\n\nthe cat runs\n\n" * 5)
+    (dictionary := tmp_path / "dictionary").write_text("the D\ndog N\ncat N V\nruns V\n")
+    train = "train", "-o", tmp_path / "model", "--method", "hmm", "-q"
+    assert command(*train, text, "--states", 3, "--restarts", 3)[0] == 0
+    assert len(set(seqlab.load(tmp_path / "model").predict([["the", "cat", "runs"]])[0])) == 3
+    assert command(*train, text, "--tag-dictionary", dictionary)[0] == 0
+    assert command("tag", "the cat runs", "-m", tmp_path / "model")[1] == "the/D cat/N runs/V\n"
+    assert command(*train, SAMPLE, "--unlabelled", text)[0] == 0
+    assert seqlab.load(tmp_path / "model").data_["tokens"] == 80
+    assert "--c1 does not apply to --method hmm" in command(*train, SAMPLE, "--c1", 1)[2]

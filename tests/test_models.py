@@ -100,10 +100,13 @@ def test_every_way_of_tagging_agrees(model):
 
 def test_folded_weights_score_as_plain_ones(english, sample):
     sequences = [*sample.sequences, ["Unheard-of", "“", "words", "😀"]]
-    plain = english._parameters.scores(english.features_.extract(sequences))
+    plain = english._scorer.parameters.scores(english.features_.extract(sequences))
     np.testing.assert_allclose(english.lattice(sequences).scores, plain, rtol=0, atol=1e-4)
-    assert len(english._folded[0].extract(sequences).ids) < len(english.features_.extract(sequences).ids) / 2
-    assert english._single.best_path(sequences[0]).tolist() == viterbi(english.lattice(sequences[:1])).labels.tolist()
+    assert len(english._scorer.fold()[0].extract(sequences).ids) < len(english.features_.extract(sequences).ids) / 2
+    assert (
+        english._scorer.best_path(sequences[0], english.chain_).tolist()
+        == viterbi(english.lattice(sequences[:1])).labels.tolist()
+    )
 
 
 def test_an_unfitted_model_says_so(model_class, tmp_path):

@@ -11,15 +11,15 @@ from support import CLI, ROOT
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 LAYERS = [
-    ["errors", "arrays", "corpus"],
-    ["state"],
+    ["errors", "arrays", "spans"],
+    ["corpus", "state"],
     ["io", "native"],
     ["features", "lattice"],
     ["training"],
     ["models"],
     ["text"],
     ["evaluation"],
-    ["taggers"],
+    ["taggers", "emissions"],
     ["cli", "__init__"],
 ]
 

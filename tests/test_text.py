@@ -1,3 +1,5 @@
+import copy
+import unicodedata
 from itertools import chain
 
 import pytest
@@ -33,6 +35,8 @@ def test_the_readme_sentence(engine):
     [
         "https://example.org/a_(b)?q=1&r=x%20y#top",
         "http://de.example.org/wiki/Zürich",
+        "https://ja.example.org/wiki/2020年東京",
+        "🙂‍↔️",
         "www.example.co.uk/page",
         "example.com/a-b",
         "first.o'last+tag@mail.example-site.org",
@@ -135,3 +139,23 @@ def test_learns_contractions_and_writes_them_as_ranges(tmp_path, command):
 
 def test_a_model_without_a_tokenizer_uses_the_english_one(small_crf):
     assert split(small_crf, "He didn't go.") == [["He", "did", "n't", "go", "."]]
+
+
+def test_decomposed_accents_split_as_composed_ones_do():
+    tagger = learned([["Tôi", "là", "sinh viên", "và", "viên", "."]], ["Tôi là sinh viên và viên."])
+    assert list(map(len, split(tagger, unicodedata.normalize("NFD", "Tôi là sinh viên và viên.")))) == [6]
+
+
+def test_markdown_links_stay_apart(english):
+    tokens = chain.from_iterable(split(english, "[b](https://b.com/y),[c](https://c.com/z) or `https://d.com`"))
+    assert [token for token in tokens if "://" in token] == ["https://b.com/y", "https://c.com/z", "https://d.com"]
+
+
+def test_a_tokenizer_goes_on_from_an_earlier_one(english):
+    corpus = Corpus([["我们", "喜欢", "北京", "。"], ["他", "来"]] * 30, [])
+    tagger = copy.copy(english)
+    tagger.tokenizer = seqlab.Tokenizer.learn(corpus, earlier=english.tokenizer)
+    assert split(tagger, "我们喜欢北京。\n\nProf. Li didn't.") == [
+        corpus.sequences[0],
+        ["Prof.", "Li", "did", "n't", "."],
+    ]

@@ -1,3 +1,5 @@
+from itertools import chain
+
 import numpy as np
 import pycrfsuite
 import pytest
@@ -8,7 +10,7 @@ from seqlab.features.dicts import DictFeatures
 from seqlab.lattice.chain import pad
 from seqlab.models.inputs import as_labelled, encode_targets
 from seqlab.training import allocation
-from seqlab.training.losses import crf_loss
+from seqlab.training.losses import crf_loss, memm_loss
 from seqlab.training.objective import Objective
 from seqlab.training.problem import Problem
 
@@ -16,18 +18,17 @@ TRAIN, TEST = made_up_corpus(300), made_up_corpus(100, seed=1)
 both_algorithms = pytest.mark.parametrize("algorithm", ["adagrad", "lbfgs"])
 
 
-@pytest.mark.parametrize("loss", [crf_loss])
+@pytest.mark.parametrize("loss", [crf_loss, memm_loss])
 @pytest.mark.parametrize("n_labels", [3, 30])
 def test_gradient_equals_finite_differences(loss, n_labels):
     sequences, labels = made_up_corpus(12, n_labels=n_labels)
-    if loss is crf_loss:
-        labels[0][0], labels[1][-1] = None, {"L1", "L2"}
+    labels[0][0], labels[1][-1] = None, {"L1", "L2"}
     data = as_labelled(as_dicts(sequences), labels, np.linspace(0.5, 2, 12))
     classes, targets = encode_targets(data, [])
     features, attributes, _ = DictFeatures().learn(data.sequences, targets.labels)
     parameters = allocation.allocate(attributes, targets, features.size, len(classes), False, None)
     problem = Problem(loss, attributes, targets, pad(np.zeros((len(classes) + 2, len(classes)), "f4")), parameters)
-    free, random = allocation.feature_counts(problem) > 0, np.random.default_rng(0)
+    free, random = allocation.curvatures(problem) > 0, np.random.default_rng(0)
     point = random.normal(0, 0.5, len(free)) * free
     objective = Objective(problem, 1)
 
@@ -61,7 +62,7 @@ def test_lbfgs_finds_crfsuites_optimum(c1, c2, tmp_path):
 
 
 def test_l1_makes_weights_exactly_zero():
-    counts = [np.count_nonzero(seqlab.CRF(c1=c1, c2=0.1).fit(*TRAIN)._parameters.flat) for c1 in (0, 1)]
+    counts = [np.count_nonzero(seqlab.CRF(c1=c1, c2=0.1).fit(*TRAIN)._scorer.parameters.flat) for c1 in (0, 1)]
     assert counts[1] < counts[0] / 10
 
 
@@ -132,7 +133,7 @@ def test_sparse_weights_when_dense_ones_would_not_fit(monkeypatch, tmp_path):
     monkeypatch.setattr(allocation, "DENSE_BUDGET", 5000)
     train, test = made_up_corpus(500, n_labels=40), made_up_corpus(100, seed=1, n_labels=40)
     crf = seqlab.CRF().fit(*train)
-    assert crf._parameters.weights.dense.size <= 5000
+    assert crf._scorer.parameters.weights.dense.size <= 5000
     assert crf.score(*test) > 0.88
     crf.save(tmp_path / "model")
     assert seqlab.load(tmp_path / "model").predict_marginals(test[0]) == crf.predict_marginals(test[0])
@@ -146,7 +147,7 @@ words, labels = made_up_corpus(3000)
 for sequences in words, [[{"parts": set(word)} for word in sentence] for sentence in words]:
     for options in {}, {"c1": 0.1, "max_iter": 10}:
         crf = seqlab.CRF(threads=int(os.environ["THREADS"]), seed=3, **options).fit(sequences, labels)
-        print(hashlib.sha256(crf._parameters.flat).hexdigest())
+        print(hashlib.sha256(crf._scorer.parameters.flat).hexdigest())
 """
     assert python(code, PYTHONHASHSEED="1", THREADS="1") == python(code, PYTHONHASHSEED="2", THREADS="3")
     assert (seqlab.CRF(seed=1).fit(*TRAIN).history_) != seqlab.CRF(seed=2).fit(*TRAIN).history_
@@ -164,3 +165,29 @@ def test_ctrl_c_leaves_a_usable_model(algorithm, monkeypatch):
         crf.fit(*TRAIN)
     assert len(crf.history_) == 5
     assert crf.score(*TEST) > 0.85
+
+
+def test_one_feature_a_token_and_one_long_sequence_need_no_tuning():
+    labels = [["A" if n % 2 else "B"] * 10 for n in range(1000)]
+    for path in labels[:50]:
+        path[5] = "C"
+    for paths in (labels, [list(chain.from_iterable(labels))]):
+        sequences = [[{"shows": label} for label in path] for path in paths]
+        assert seqlab.CRF().fit(sequences, paths).score(sequences, paths) == 1
+
+
+@both_algorithms
+def test_a_huge_useless_feature_does_no_harm(algorithm):
+    def stamped(sequences):
+        return [[token | {"time": 1.7e9 + s} for token in tokens] for s, tokens in enumerate(as_dicts(sequences))]
+
+    assert seqlab.CRF(algorithm=algorithm).fit(stamped(TRAIN[0]), TRAIN[1]).score(stamped(TEST[0]), TEST[1]) > 0.92
+
+
+@both_algorithms
+def test_label_bias_misleads_the_memm_but_not_the_crf(algorithm):
+    # The first label must be chosen at "r". A MEMM cannot take that back when the next letter contradicts it.
+    words, paths = ["rib"] * 75 + ["rob"] * 25, [["R1", "I", "B"]] * 75 + [["R2", "O", "B"]] * 25
+    options = {"templates": ["word[0]"], "algorithm": algorithm}
+    assert seqlab.CRF(**options).fit(words, paths).predict(["rob"]) == [["R2", "O", "B"]]
+    assert seqlab.MEMM(**options).fit(words, paths).predict(["rob"])[0][0] == "R1"

@@ -10,7 +10,15 @@ import click
 
 from seqlab.errors import SeqlabError
 
-COMMANDS = {"tag": "tag", "train": "train", "eval": "evaluate"}  # Each name's module, and its function there.
+# Each name's module, and its function there.
+COMMANDS = {
+    "tag": "tag",
+    "train": "train",
+    "eval": "evaluate",
+    "inspect": "inspect",
+    "sample": "sample",
+    "score": "score",
+}
 
 
 class _Commands(click.Group):
@@ -67,6 +75,7 @@ def run(arguments: list[str]) -> int:
 def main() -> NoReturn:
     logging.getLogger("seqlab").addHandler(_Notices())
     logging.getLogger("seqlab").setLevel(logging.INFO)
+    sys.stdin, sys.stdout = sys.stdin or open(os.devnull), sys.stdout or open(os.devnull, "w")  # noqa: SIM115 (closed)
     sys.stdout.reconfigure(encoding="utf-8", errors="replace")  # type: ignore[union-attr]
     status = run(sys.argv[1:])
     try:

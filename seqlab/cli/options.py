@@ -1,5 +1,9 @@
 """Options that several commands share."""
 
+from collections.abc import Callable
+from functools import reduce
+from typing import Any
+
 import click
 
 from seqlab.io.conllu import LABEL_COLUMNS, UNIVERSAL_TAGS
@@ -21,6 +25,10 @@ threads = click.option(
 seed = click.option(
     "--seed", type=click.IntRange(0), metavar="N", default=0, help="The same seed gives the same result."
 )
+
+
+def together(*decorators: Callable[[Any], Any]) -> Callable[[Any], Any]:
+    return lambda command: reduce(lambda decorated, decorator: decorator(decorated), reversed(decorators), command)
 
 
 def open_model(path: str | None, tagset: str | None, label: str | None, threads: int | None) -> tuple[Tagger, str]:

@@ -15,21 +15,22 @@ _USUAL = {"NOUN": 34, "PROPN": 36, "PRON": 36, "VERB": 31, "AUX": 31, "ADJ": 32,
 def interlinear(sentence: Sentence) -> str:
     width = shutil.get_terminal_size().columns
     rows, used = [("", "")], 0
-    for token, label in zip(map(_printable, sentence.tokens), map(_printable, sentence.labels), strict=True):
-        size = max(cell_len(token), cell_len(label))
+    notes = [f" {chance:.0%}" for chance in sentence.confidence] if sentence.confidence else [""] * len(sentence.tokens)
+    for token, label, note in zip(map(printable, sentence.tokens), map(printable, sentence.labels), notes, strict=True):
+        size = max(cell_len(token), cell_len(label + note))
         if used and used + size > width:
             rows.append(("", ""))
             used = 0
         words, labels = rows[-1]
         rows[-1] = (
             words + token + " " * (size + 1 - cell_len(token)),
-            labels + _coloured(label) + " " * (size + 1 - cell_len(label)),
+            labels + _coloured(label) + note + " " * (size + 1 - cell_len(label + note)),
         )
         used += size + 1
     return "".join(f"{words.rstrip()}\n{labels.rstrip()}\n" for words, labels in rows) + "\n"
 
 
-def _printable(text: object) -> str:
+def printable(text: object) -> str:
     """Control characters in the input must not steer the terminal."""
     return "".join(repr(c)[1:-1] if c < " " or "\x7f" <= c < "\xa0" else c for c in str(text))
 

@@ -8,9 +8,12 @@ from typing import Any
 import click
 
 from seqlab.cli import options
+from seqlab.cli.text_input import TextInput
+from seqlab.corpus import Corpus
 from seqlab.errors import OptionError
-from seqlab.io.files import check_output, read_blocks
+from seqlab.io.files import STANDARD_STREAM, check_output, read_blocks
 from seqlab.io.sources import read
+from seqlab.io.tables import read_tag_dictionary
 from seqlab.taggers import METHODS, Tagger, load
 from seqlab.text.running_text import shows_spelling
 from seqlab.text.tokenizer import Tokenizer
@@ -27,6 +30,13 @@ from seqlab.text.tokenizer import Tokenizer
 @click.option("--max-iter", type=int, metavar="N", help="The most passes over the data.")
 @click.option("--c1", type=float, help="The L1 penalty, for lbfgs.")
 @click.option("--c2", type=float, help="The L2 penalty, for lbfgs.")
+@click.option("--order", type=int, metavar="N", help="For an HMM: how many labels back a move depends on, 1 or 2.")
+@click.option("--transition-prior", type=float, metavar="COUNT", help="For an HMM: added to every move's count.")
+@click.option("--emission-prior", type=float, metavar="COUNT", help="For an HMM: added to every word's count.")
+@click.option("--states", "n_states", type=int, metavar="N", help="For an HMM: learn N states from unlabelled SOURCE.")
+@click.option("--tag-dictionary", metavar="FILE", help="For an HMM: lines of a word and the labels it may have.")
+@click.option("--unlabelled", metavar="SOURCE", help="For an HMM: text or CoNLL-U to learn from without labels.")
+@click.option("--restarts", type=int, metavar="N", help="For an HMM without labels: keep the best of N starts.")
 @click.option("--start-from", metavar="MODEL", help="Go on training this model.")
 @click.option("--abbreviations", metavar="FILE", help="Words such as Prof., whose full stop ends no sentence.")
 @click.option("--credit", help="The data's makers and licence, to keep in the model.")
@@ -41,6 +51,8 @@ def train(
     label: str | None,
     dev: str | None,
     templates: str | None,
+    tag_dictionary: str | None,
+    unlabelled: str | None,
     start_from: str | None,
     abbreviations: str | None,
     credit: str | None,
@@ -52,31 +64,56 @@ def train(
 
     It gets a tokenizer too if the corpus shows how its words were written.
     """
-    check_output(output, source, dev, templates, abbreviations)
+    if output == STANDARD_STREAM:
+        raise OptionError("A model is written to a file. Give a file name, not -.")
+    check_output(output, source, dev, templates, abbreviations, tag_dictionary, unlabelled)
     if start_from and (templates or method):
         raise OptionError("--start-from keeps the earlier model's method and templates. Leave those options out.")
     model: Any = load(start_from).set_params(warm_start=True) if start_from else METHODS[method or "crf"]()
-    settings |= {"templates": templates and "".join(read_blocks(templates)).splitlines(), "verbose": not quiet}
-    model.set_params(**{name: value for name, value in settings.items() if value is not None})
+    settings["templates"] = templates and "".join(read_blocks(templates)).splitlines()
+    settings["tag_dictionary"] = tag_dictionary and read_tag_dictionary(tag_dictionary)
+    _configure(model, settings | {"verbose": not quiet}, {"dev": dev, "unlabelled": unlabelled})
 
     started = time.perf_counter()
-    corpus = read(source, label or model.column, encoding)
-    held_out = read(dev, corpus.column, encoding) if dev else None
+    without_labels = settings["n_states"] or (tag_dictionary and not label and not unlabelled)
+    corpus = _unlabelled(source, encoding) if without_labels else read(source, label or model.column, encoding)
+    extras = {"dev": read(dev, corpus.column, encoding)} if dev else {}
     model.column, model.credit = corpus.column, credit or model.credit
     if not quiet:
-        n_tokens = sum(map(len, corpus.sequences))
-        print(f"Training on {len(corpus):,} sentences, {n_tokens:,} tokens, column {corpus.column}.", file=sys.stderr)
-    if model.tokenizer is None and shows_spelling(corpus):
-        kept_whole = "".join(read_blocks(abbreviations)).split() if abbreviations else []
-        model.tokenizer = Tokenizer.learn(corpus, kept_whole, model.seed)
+        n_tokens, column = sum(map(len, corpus.sequences)), f", column {corpus.column}" if corpus.column else ""
+        print(f"Training on {len(corpus):,} sentences, {n_tokens:,} tokens{column}.", file=sys.stderr)
+    kept_whole = "".join(read_blocks(abbreviations)).split() if abbreviations else []
+    if shows_spelling(corpus):
+        model.tokenizer = Tokenizer.learn(corpus, kept_whole, model.seed, model.tokenizer)
+    elif abbreviations:
+        raise OptionError("--abbreviations is for a tokenizer, and this corpus has no text to learn one from.")
+    more = _unlabelled(unlabelled, encoding, model.tokenizer) if unlabelled else Corpus([], [])
     try:
-        model.fit(corpus.sequences, corpus.labels, dev=held_out and (held_out.sequences, held_out.labels))
+        model.fit(corpus.sequences + more.sequences, corpus.labels + more.labels, **extras)
     except KeyboardInterrupt:
         _save_unfinished(model, Path(output))
         raise
     model.save(output)
     if not quiet:
         print(f"Saved {output}: {len(model.classes_)} labels, {time.perf_counter() - started:.1f} s.", file=sys.stderr)
+
+
+def _configure(model: Tagger, settings: dict[str, Any], sources: dict[str, str | None]) -> None:
+    given = {name: value for name, value in (settings | sources).items() if value is not None}
+    for name in given.keys() - model.get_params().keys() - {"unlabelled" if model.method == "hmm" else "dev"}:
+        option = "--" + name.removeprefix("n_").replace("_", "-")
+        raise OptionError(f"{option} does not apply to --method {model.method}.")
+    if given.get("algorithm") == "adagrad":  # An earlier model's penalties do not apply to it.
+        model.set_params(c1=None, c2=None)
+    model.set_params(**{name: value for name, value in given.items() if name not in sources})
+
+
+def _unlabelled(source: str, encoding: str, tokenizer: Tokenizer | None = None) -> Corpus:
+    splitter = load()
+    splitter.tokenizer = tokenizer or splitter.tokenizer
+    _, batches = TextInput(source=source, encoding=encoding).sentences(splitter)
+    sequences = [sentence.tokens for batch in batches for sentence in batch]
+    return Corpus(sequences, [[None] * len(tokens) for tokens in sequences])
 
 
 def _save_unfinished(model: Tagger, output: Path) -> None:

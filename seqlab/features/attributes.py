@@ -1,6 +1,6 @@
 """What every feature extractor produces, and the interface that they share."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any, ClassVar, NamedTuple, Protocol, Self
 
 import numpy as np
@@ -41,7 +41,7 @@ class Features(Protocol):
 
     def extract(self, sequences: Any) -> Attributes: ...
 
-    def names(self, attributes: Sequence[int], labels: Sequence[str]) -> list[str]: ...
+    def names(self, attributes: Iterable[int], labels: Sequence[str]) -> list[str]: ...
 
     def state(self) -> State: ...
 

@@ -1,5 +1,6 @@
 """What kernels need to know of each Unicode character, filled in as characters are met."""
 
+import re
 import unicodedata
 
 import numpy as np
@@ -12,7 +13,7 @@ SPACE, LETTER, DIGIT, MARK, UNSPACED, EMOJI, OTHER = range(1, 8)  # Kinds. UNSPA
 _PLAIN = dict.fromkeys("‘’‚‛ʼ´", "'") | dict.fromkeys("“”„‟«»", '"')
 _UNSPACED_SCRIPTS = {"CJK", "IDEOGRAPHIC", "HIRAGANA", "KATAKANA", "THAI", "LAO", "KHMER", "MYANMAR", "TIBETAN", "YI"}
 _SCRIPT_SHAPES = {"CJK": "字", "HIRAGANA": "あ", "KATAKANA": "ア", "HANGUL": "한"}
-_EMOJI_BLOCKS = [(0x231A, 0x23FF), (0x2600, 0x27BF), (0x2B00, 0x2BFF), (0x1F000, 0x1FAFF)]
+_EMOJI_BLOCKS = [(0x2194, 0x21AA), (0x231A, 0x23FF), (0x2600, 0x27BF), (0x2B00, 0x2BFF), (0x1F000, 0x1FAFF)]
 # Besides combining marks: joiners, the soft hyphen, skin tones and the tags that spell a flag.
 _ATTACHED = [(0x200C, 0x200D), (0x2060, 0x2060), (0xAD, 0xAD), (0x1F3FB, 0x1F3FF), (0xE0020, 0xE007F)]
 
@@ -65,6 +66,14 @@ def is_unspaced(character: str) -> bool:
         return False
     wide = unicodedata.east_asian_width(character) in "WF" and unicodedata.category(character)[0] == "P"
     return wide or _kind_and_shape(character)[0] == UNSPACED
+
+
+def composed(text: str) -> str:
+    """In Unicode's form NFC."""
+    if unicodedata.is_normalized("NFC", text):
+        return text
+    # Normalising takes quadratic time in a run of marks, so an endless token is done a part at a time.
+    return "".join([unicodedata.normalize("NFC", part) for part in re.findall(r"[^\0]{1,1000}|\0", text)])
 
 
 def decode(codes: Array) -> str:

@@ -1,6 +1,7 @@
 """Picks the extractor that suits the training data."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from itertools import chain
 from typing import Any
 
@@ -17,17 +18,22 @@ EXTRACTORS: list[type[Features]] = [TemplateFeatures, DictFeatures, VectorFeatur
 
 
 def are_characters(sequences: Sequence[Any]) -> bool:
-    return all(isinstance(token, str) and len(token) == 1 for token in chain.from_iterable(sequences))
+    return all(
+        token is None or (isinstance(token, str) and len(token) == 1) for token in chain.from_iterable(sequences)
+    )
 
 
-def choose_features(sequences: Sequence[Any], templates: str | Sequence[str] | None) -> Features:
+def choose_features(
+    sequences: Sequence[Any], templates: str | Sequence[str] | None, min_count: int | None = None
+) -> Features:
     """An extractor that has learned nothing yet. No sequence is empty."""
     token = sequences[0][0]
     if isinstance(token, str) or (isinstance(token, tuple) and token and isinstance(token[0], str)):
         if templates is None:
             templates = ["characters" if are_characters(sequences) else "words"]
             templates += _column_templates(len(token)) if isinstance(token, tuple) else []
-        return TemplateFeatures.empty(templates.splitlines() if isinstance(templates, str) else list(templates))
+        lines = templates.splitlines() if isinstance(templates, str) else list(templates)
+        return replace(TemplateFeatures.empty(lines), min_count=min_count)
     if templates is not None:
         raise OptionError(f"Templates apply to tokens that are text, but the first token is {token!r:.60}.")
     if isinstance(token, Mapping | set | frozenset):

@@ -50,7 +50,7 @@ class DictFeatures:
     def extract(self, sequences: Sequence[Any]) -> Attributes:
         return self._encoder.attributes(sequences)
 
-    def names(self, attributes: Sequence[int], labels: Sequence[str]) -> list[str]:
+    def names(self, attributes: Iterable[int], labels: Sequence[str]) -> list[str]:
         return [self.attributes[attribute - 1] for attribute in attributes]
 
     def state(self) -> State:
@@ -89,8 +89,11 @@ class _Values(dict[Any, int]):
         if isinstance(value, str):
             code, lasting = self.index[f"{self.key}:{value}"], True
         elif isinstance(value, Real | np.bool_):
-            if not abs(number := float(value)) <= LARGEST_VALUE:
-                raise DataError(f"The feature {self.key!r:.60} is {value}. Values must lie within ±{LARGEST_VALUE:g}.")
+            number: Any = value.item() if isinstance(value, np.generic) else value
+            if not -LARGEST_VALUE <= number <= LARGEST_VALUE:
+                raise DataError(
+                    f"The feature {self.key!r:.60} is {value!s:.20}. Values must lie within ±{LARGEST_VALUE:g}."
+                )
             code = self.index[self.key] | (_INTEGER.unpack(_FLOAT.pack(number))[0] ^ _ONE_BITS) << 32
             lasting = len(self) < 256
         else:

@@ -85,7 +85,7 @@ class Lexicon:
     def describe(self, tokens: Slices, bounds: Array, gap: int, values: Array, column: int) -> Array:
         """Write each token's fields from `column` on, leaving `gap` rows before each sequence. Returns their rows."""
         rows = np.empty(len(tokens.spans), np.uint64)
-        _describe(rows, *tokens, bounds, gap, self.tables, values, column)
+        _describe(rows, *tokens, bounds, gap, self.tables, values, column, np.empty(len(self.views), np.uint64))
         return rows
 
     def name(self, field: str, value: int, labels: Sequence[str]) -> str:
@@ -140,6 +140,7 @@ def describe_tokens(
     tables: tuple[Any, ...],
     values: Array,
     column: int,
+    keys: Array,
 ) -> None:
     n_spelled, table, word_rows, recipes, label_maps, characters = tables
     # Separate passes let the processor fetch for many tokens at once. `rows` holds hashes, then word ids.
@@ -154,16 +155,16 @@ def describe_tokens(
         for t in range(bounds[s], bounds[s + 1]):
             word, row = signed(rows[t]), unsigned(t + gap * (s + 1))
             rows[t] = row
-            for v in range(n_spelled if word == UNKNOWN else 0):
-                # An unseen word first tries its stand-in: straight quotes for curly ones, ":)" for an emoji.
-                operation = recipes[v, 0] if v else STAND_IN
-                key = hash_view(codes, spans[t, 0], spans[t, 1], operation, recipes[v, 1], v, characters, None)
-                found = find(table, key)
-                found = found if found < recipes[v, 2] else UNKNOWN  # Even a confused hash must stay in bounds.
-                values[row, unsigned(column + v)] = found
-                if v == 0 and found != UNKNOWN:
-                    word = found
-                    break
+            if word == UNKNOWN:
+                for v in range(n_spelled):
+                    # An unseen word first tries its stand-in: straight quotes for curly ones, ":)" for an emoji.
+                    operation = recipes[v, 0] if v else STAND_IN
+                    keys[v] = hash_view(codes, spans[t, 0], spans[t, 1], operation, recipes[v, 1], v, characters, None)
+                    prefetch(table, home(table, keys[v]), 0)
+                for v in range(n_spelled):
+                    found = find(table, keys[v])  # Even a confused hash must stay in bounds.
+                    values[row, unsigned(column + v)] = found if found < recipes[v, 2] else UNKNOWN
+                word = values[row, column]
             if word == UNKNOWN:
                 for v in range(n_spelled, len(recipes)):
                     values[row, column + v] = label_maps[recipes[v, 1] + values[row, column + recipes[v, 0]]]

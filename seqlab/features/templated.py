@@ -1,6 +1,6 @@
 """The extractor for tokens that are text: templates over views of nearby words."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import accumulate, groupby
@@ -126,7 +126,7 @@ class TemplateFeatures:
             base += len(words)
         return replace(self, groups=groups), sums
 
-    def names(self, attributes: Sequence[int], labels: Sequence[str]) -> list[str]:
+    def names(self, attributes: Iterable[int], labels: Sequence[str]) -> list[str]:
         names = []
         for template, values in map(self.combinations.parts, attributes):
             parts = zip(self.templates[template], values, strict=True)
@@ -142,6 +142,7 @@ class TemplateFeatures:
 
     def state(self) -> State:
         return {
+            "min_count": self.min_count,
             "templates": [str(template) for template in self.templates],
             "lexicons": {str(k): lexicon.state() for k, lexicon in enumerate(self.lexicons)},
             "combinations": self.combinations.state(),
@@ -152,7 +153,8 @@ class TemplateFeatures:
         empty = cls.empty(stored_strings(state, "templates"))
         lexicons = [lexicon.restored(state["lexicons"][str(k)]) for k, lexicon in enumerate(empty.lexicons)]
         combinations = empty.combinations.restored(state["combinations"], _sizes(empty.templates, lexicons))
-        return replace(empty, lexicons=lexicons, combinations=combinations)
+        min_count = None if state["min_count"] is None else int(state["min_count"])
+        return replace(empty, lexicons=lexicons, combinations=combinations, min_count=min_count)
 
 
 def _word_of(template: Template) -> tuple[int, ...]:

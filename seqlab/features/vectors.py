@@ -1,6 +1,6 @@
 """The extractor for sequences of dense vectors. Each dimension is standardised, and a bias is added."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Any, ClassVar
 
@@ -65,7 +65,7 @@ class VectorFeatures:
         ids = np.tile(np.arange(1, self.size, dtype=np.int32), len(vectors))
         return Attributes(ids, values.ravel(), np.arange(0, len(ids) + 1, self.size - 1), bounds)
 
-    def names(self, attributes: Sequence[int], labels: Sequence[str]) -> list[str]:
+    def names(self, attributes: Iterable[int], labels: Sequence[str]) -> list[str]:
         return ["bias" if attribute == 1 else f"dimension {attribute - 2}" for attribute in attributes]
 
     def state(self) -> State:

@@ -1,7 +1,7 @@
 """Tokens as slices of one array of code points, which is how kernels read strings."""
 
-import unicodedata
 from collections.abc import Sequence
+from contextlib import suppress
 from itertools import chain
 from typing import Any, NamedTuple
 
@@ -9,7 +9,7 @@ import numpy as np
 
 from seqlab.arrays import Array, bounds_of
 from seqlab.errors import InputTypeError
-from seqlab.features.characters import decode, encode
+from seqlab.features.characters import composed, decode, encode
 from seqlab.native.kernel import helper, kernel
 
 
@@ -21,7 +21,7 @@ class Slices(NamedTuple):
     def of(cls, tokens: Sequence[str]) -> "Slices":
         codes, spans = encode_joined(tokens), np.empty((len(tokens), 2), np.int64)
         if not _split_at_nul(codes, spans):  # A token holds the separator.
-            lengths = np.array([len(unicodedata.normalize("NFC", token)) for token in tokens])
+            lengths = np.array([len(composed(token)) for token in tokens])
             spans[:, 1] = np.cumsum(lengths + 1) - 1
             spans[:, 0] = spans[:, 1] - lengths
         return cls(codes, spans)
@@ -33,7 +33,8 @@ class Slices(NamedTuple):
 
 def encode_joined(tokens: Sequence[str]) -> Array:
     """With NUL between them. Equivalent spellings (é as one character or two) come out the same."""
-    return encode(unicodedata.normalize("NFC", "\0".join(tokens)))
+    text = "\0".join(tokens)
+    return encode(text if text.isascii() else composed(text))
 
 
 @helper
@@ -62,6 +63,12 @@ class Words(NamedTuple):
     @classmethod
     def of(cls, sequences: Sequence[Any], n_columns: int) -> "Words":
         """Tokens are strings, or tuples with at least `n_columns` strings. A string is a sequence of characters."""
+        bounds = bounds_of(sequences)
+        with suppress(TypeError):  # Plain words are the common case, and joining them touches each only once.
+            if n_columns == 1:
+                codes = encode_joined(list(map("\0".join, filter(len, sequences))))
+                if _split_at_nul(codes, spans := np.empty((bounds[-1], 2), np.int64)):
+                    return cls([Slices(codes, spans)], bounds)
         tokens = sequences[0] if len(sequences) == 1 else list(chain.from_iterable(sequences))
         try:
             if len(tokens) and isinstance(tokens[0], tuple):
@@ -74,7 +81,7 @@ class Words(NamedTuple):
                 raise TypeError
         except (TypeError, IndexError):
             raise _wrong_token(tokens, n_columns) from None
-        return cls(columns, bounds_of(sequences))
+        return cls(columns, bounds)
 
 
 def _wrong_token(tokens: Sequence[Any], n_columns: int) -> InputTypeError:

@@ -19,7 +19,9 @@ _WIDTH, _FORM, _MISC = len(COLUMNS), 1, 9
 _NUMBERS = [str(number) for number in range(1, 1000)]
 _ID = re.compile(r"[0-9]{1,9}(?:[-.][0-9]{1,9})?")
 _TEXT = re.compile(r"#\s*text\s*=(.*)")
-_OPENING = re.compile(r"#\s*(?:newdoc|newpar|[\w.]+ =)|[0-9][-.0-9]*(?:\t[^\t]*){9}")
+_OPENING = re.compile(
+    r"#\s*(?:newdoc|newpar|(?:sent_id|text|global\.columns|generator)\s*=)|[0-9][-.0-9]*(?:\t[^\t]*){9}"
+)
 
 
 def looks_like_conllu(first_line: str) -> bool:
@@ -47,13 +49,11 @@ class Block:
     def spelling(self) -> Spelling:
         text = next((match[1].strip() for match in map(_TEXT.match, self.comments) if match), None)
         starts_paragraph = any(comment.startswith(("# newpar", "# newdoc")) for comment in self.comments)
-        ids = self.fields[::_WIDTH]
+        ids, n_words = self.fields[::_WIDTH], sum(self.is_word or ())
         contractions: list[tuple[int, int, str]] = []
         for row in range(len(ids)) if self.is_word else ():
             first, _, last = ids[row].partition("-")
-            if last and (contractions[-1][1] if contractions else 0) < int(first) < int(last) <= sum(
-                self.is_word or ()
-            ):
+            if last and (contractions[-1][1] if contractions else 0) < int(first) < int(last) <= n_words:
                 contractions.append((int(first) - 1, int(last), self.fields[row * _WIDTH + _FORM]))
         notes = [] if text else zip(ids, self.fields[_MISC::_WIDTH], strict=True)
         unspaced = [int(id_.split("-")[-1]) - 1 for id_, note in notes if "SpaceAfter=No" in note and "." not in id_]

@@ -6,7 +6,7 @@ import os
 import shutil
 import sys
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import contextmanager
 from pathlib import Path
 from typing import IO, TypeAlias
 
@@ -37,10 +37,10 @@ def read_blocks(source: PathLike, encoding: str = "utf-8") -> Iterator[str]:
     except LookupError:
         raise OptionError(f"There is no encoding {encoding!r}. Common ones are utf-8, utf-16 and cp1252.") from None
     line, at_start = 1, True
-    with nullcontext(sys.stdin.buffer) if source == STANDARD_STREAM else xopen(source, "rb", threads=0) as stream:
+    with xopen(sys.stdin.buffer if source == STANDARD_STREAM else source, "rb", threads=0) as stream:
         while True:
             try:
-                data = stream.read1(_BLOCK)  # type: ignore[union-attr]
+                data = stream.read1(_BLOCK)  # type: ignore[attr-defined]
                 text = decoder.decode(data, final=not data)
             except UnicodeError as error:
                 line += error.object[: error.start].count(b"\n") if isinstance(error, UnicodeDecodeError) else 0
@@ -75,7 +75,11 @@ def whole_lines(blocks: Iterable[str], name: str) -> Iterator[list[str]]:
 
 def check_output(path: PathLike, *inputs: PathLike | None) -> None:
     """Fail now, not after the work is done."""
-    target = Path(path).resolve()
+    if _is_standard_output(path):
+        if os.path.isfile(1):
+            _refuse_inputs(1, "The output", inputs)
+        return
+    target = Path(os.path.realpath(path))
     if target.is_dir() or os.fspath(path).endswith(("/", os.sep)):
         raise OptionError(f"{path} is a folder. Give a file name to write to.")
     if not target.parent.is_dir():
@@ -84,9 +88,18 @@ def check_output(path: PathLike, *inputs: PathLike | None) -> None:
         return
     if not os.access(target.parent, os.W_OK) or (target.exists() and not os.access(target, os.W_OK)):
         raise OptionError(f"Cannot write {path}: permission denied.")
-    for source in filter(None, inputs if target.exists() else ()):
-        if os.path.exists(file := 0 if source == STANDARD_STREAM else source) and os.path.samefile(file, target):
-            raise OptionError(f"The output {path} is also an input, and would be lost. Choose another name.")
+    if target.exists():
+        _refuse_inputs(target, f"The output {path}", inputs)
+
+
+def _is_standard_output(path: PathLike) -> bool:
+    return os.fspath(path) in (STANDARD_STREAM, "/dev/stdout", "/dev/fd/1")
+
+
+def _refuse_inputs(output: Path | int, name: str, inputs: Iterable[PathLike | None]) -> None:
+    for source in filter(None, inputs):
+        if os.path.exists(file := 0 if source == STANDARD_STREAM else source) and os.path.samefile(file, output):
+            raise OptionError(f"{name} is also an input, and would be lost. Choose another name.")
 
 
 @contextmanager
@@ -96,7 +109,7 @@ def replacing(path: PathLike) -> Iterator[Path]:
     if Path(path).exists() and not Path(path).is_file():  # Such as /dev/null or a named pipe.
         yield Path(path)
         return
-    target = Path(path).resolve()
+    target = Path(os.path.realpath(path))
     draft = target.with_name(f".{os.urandom(4).hex()}.{target.name[-50:]}")
     try:
         draft.touch(exist_ok=False)
@@ -116,7 +129,7 @@ def replacing(path: PathLike) -> Iterator[Path]:
 @contextmanager
 def writing_text(path: PathLike) -> Iterator[IO[str]]:
     """UTF-8, compressed if the name says so."""
-    if path == STANDARD_STREAM:
+    if _is_standard_output(path):
         yield sys.stdout
         return
     from xopen import xopen

@@ -22,8 +22,8 @@ def write_model(path: PathLike, state: State) -> None:
     arrays: dict[str, Array] = {}
 
     def store(value: Any) -> Any:
-        if not isinstance(value, np.ndarray):
-            return value.item() if isinstance(value, np.generic) else list(value)
+        if not isinstance(value, np.ndarray) or value.dtype.kind not in "biuf":
+            return value.tolist() if isinstance(value, np.generic | np.ndarray) else list(value)
         narrow = value.dtype.kind == "i" and value.min(initial=0) >= 0
         name = f"array{len(arrays)}"
         arrays[name] = value.astype(np.min_scalar_type(value.max(initial=0))) if narrow else value
@@ -32,7 +32,7 @@ def write_model(path: PathLike, state: State) -> None:
     document = json.dumps(state, default=store, separators=(",", ":")).encode()
     members = {"model": np.frombuffer(document, np.uint8), **arrays}
     members |= {"checksum": _checksum(members.values()), "version": np.array([VERSION])}
-    with replacing(path) as draft, zipfile.ZipFile(draft, "w", zipfile.ZIP_DEFLATED, compresslevel=4) as archive:
+    with replacing(path) as draft, zipfile.ZipFile(draft, "w", zipfile.ZIP_DEFLATED, compresslevel=6) as archive:
         for name, array in members.items():
             with archive.open(name + ".npy", "w", force_zip64=True) as member:
                 np.lib.format.write_array(member, array, allow_pickle=False)

@@ -23,9 +23,9 @@ def detect_format(source: str, blocks: Iterator[str]) -> tuple[str, Iterator[str
     for block in blocks:
         seen.append(block)
         head = "".join(seen)
-        if "\n" in head.lstrip() or len(head) > _PEEK:
+        # A line like "# remark" may head CoNLL-U, so it waits for the next. A hashtag does not.
+        if any(line.strip() and not line.startswith("# ") for line in head.split("\n")[:-1]) or len(head) > _PEEK:
             break
     lines = "".join(seen)[:_PEEK].lstrip().split("\n")
-    if not is_live(source):  # A file can be read past its comments.
-        lines = [line for line in lines if not line.startswith("#")] or lines
-    return "conllu" if conllu.looks_like_conllu(lines[0]) else "text", chain(seen, blocks)
+    first = next((line for line in lines if line and not line.startswith("#")), lines[0])
+    return "conllu" if conllu.looks_like_conllu(first) else "text", chain(seen, blocks)

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Callable
+from dataclasses import replace
 from itertools import count
 
 from seqlab.corpus import Sentence
@@ -17,24 +18,61 @@ def make_writer(format: str, column: str) -> Writer:
     if format == "conllu":
         place, numbers = conllu.label_column(column), count(1)
         return lambda sentence: conllu.format_sentence(sentence, place, next(numbers))
-    return {"slash": _slash, "conll": _conll, "jsonl": _json_line}[format]
+    return {
+        "slash": each_path(_slash, "{:.6g}\t", "\n"),
+        "conll": each_path(_conll, "# probability = {:.6g}\n"),
+        "jsonl": _json_line,
+    }[format]
+
+
+def each_path(write: Writer, heading: str, closing: str = "") -> Writer:
+    """A writer that repeats a sentence for each of its paths, if it has several."""
+
+    def write_all(sentence: Sentence) -> str:
+        if sentence.paths is None:
+            return write(sentence)
+        copies = [(replace(sentence, labels=labels, confidence=None), chance) for labels, chance in sentence.paths]
+        return (
+            "".join(("" if chance is None else heading.format(chance)) + write(copy) for copy, chance in copies)
+            + closing
+        )
+
+    return write_all
+
+
+def _with_confidence(sentence: Sentence, separator: str) -> list[object]:
+    if sentence.confidence is None:
+        return sentence.labels
+    return [
+        f"{label}{separator}{chance:.3f}" for label, chance in zip(sentence.labels, sentence.confidence, strict=True)
+    ]
 
 
 def _slash(sentence: Sentence) -> str:
-    pairs = zip(sentence.tokens, sentence.labels, strict=True)
+    pairs = zip(sentence.tokens, _with_confidence(sentence, "/"), strict=True)
     return " ".join([f"{token.replace(' ', '_')}/{label}" for token, label in pairs]) + "\n"
 
 
 def _conll(sentence: Sentence) -> str:
-    return (
-        "".join([f"{token}\t{label}\n" for token, label in zip(sentence.tokens, sentence.labels, strict=True)]) + "\n"
-    )
+    pairs = zip(sentence.tokens, _with_confidence(sentence, "\t"), strict=True)
+    return "".join([f"{token}\t{label}\n" for token, label in pairs]) + "\n"
 
 
 def _json_line(sentence: Sentence) -> str:
     record: dict[str, object] = {"tokens": sentence.tokens, "labels": sentence.labels}
     if sentence.text is not None:
         record |= {"text": sentence.text, "starts": sentence.starts, "ends": sentence.ends}
+    if sentence.confidence is not None:
+        record["confidence"] = sentence.confidence
+    if sentence.paths is not None:
+        record["paths"] = [
+            {"labels": labels} | ({} if p is None else {"probability": p}) for labels, p in sentence.paths
+        ]
+    if sentence.spans is not None:
+        located = [span.located(sentence.starts, sentence.ends) for span in sentence.spans]
+        record["spans"] = [
+            {key: value for key, value in span._asdict().items() if value is not None} for span in located
+        ]
     line = json.dumps(record, ensure_ascii=False)
     if not line.isascii():  # Some readers take these for line ends.
         line = line.replace("\u2028", "\\u2028").replace("\u2029", "\\u2029").replace("\x85", "\\u0085")

@@ -1,7 +1,7 @@
 """Sums over all paths, on scaled probabilities: the normaliser, marginals and expected move counts.
 
 A mass that is possible but too small to hold is raised to a floor, never lost. The way back measures how much
-of the posterior rests on floored masses, and where that is not negligible the sequence is redone in log space.
+of the posterior rests on floored masses, and where that is not negligible the sequence must be redone in log space.
 """
 
 import math
@@ -10,8 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from seqlab.arrays import Array
-from seqlab.lattice.chain import Lattice, pad
-from seqlab.lattice.trellis import Trellis
+from seqlab.lattice.chain import Chain, Lattice
 from seqlab.native.kernel import helper, kernel
 from seqlab.native.rows import add_outer, combine_rows, fill_row, row_maximum
 from seqlab.native.simd import LANES, exp, lanes_above, load, lowest_bit, maximum, splat, store, total, where_above
@@ -22,7 +21,7 @@ NEGLIGIBLE = 1e-12
 class Posterior(NamedTuple):
     log_totals: Array  # log of the sum of exp(score) over each sequence's paths; -inf where there is none
     marginals: Array  # (positions, padded labels); zero in a sequence without a path
-    move_counts: Array  # expected uses of each move between labels, summed over the batch
+    move_counts: Array  # on request, the batch's expected moves: (rows of the chain's histories, labels and then stop)
 
 
 class Scratch(NamedTuple):
@@ -37,31 +36,31 @@ class Scratch(NamedTuple):
     floor: float
 
     @classmethod
-    def make(cls, longest: int, factors: Array) -> "Scratch":
+    def make(cls, longest: int, factors: Array, arrivals: Array, count_moves: bool = True) -> "Scratch":
         dtype, width = factors.dtype.type, factors.shape[1]
         floor = dtype(float(np.finfo(dtype).tiny) ** (1 / 3))  # So that a floor times a factor is still a number.
-        arrivals = np.maximum(pad(factors[:-2, : len(factors) - 2].T), 0)
-        rows = np.empty((longest + 1, width), dtype), np.empty(longest, dtype), np.zeros_like(arrivals), arrivals
+        flows = np.zeros_like(arrivals if count_moves else arrivals[:0])
+        rows = np.empty((longest + 1, width), dtype), np.empty(longest, dtype), flows, arrivals
         return cls(*rows, np.empty(width, np.int32), np.empty(width, dtype), floor)
 
 
-def forward_backward(lattice: Lattice) -> Posterior:
+def forward_backward(lattice: Lattice, count_moves: bool) -> tuple[Posterior, Array]:
+    """Also flags the sequences whose results cannot be trusted. They add nothing to the counts."""
     scores, bounds, chain = lattice
-    lengths = np.diff(bounds)
+    assert isinstance(chain, Chain)
+    lengths, n = np.diff(bounds), chain.n_labels
     scores = scores.astype(np.float64, copy=False)
-    posterior = Posterior(np.empty(len(lengths)), np.empty_like(scores), np.zeros_like(chain.factors))
-    scratch = Scratch.make(lengths.max(initial=0), chain.factors)
-    doubtful = np.ones(len(lengths), np.bool_)
+    log_totals, marginals, doubtful = np.empty(len(lengths)), np.empty_like(scores), np.ones(len(lengths), np.bool_)
+    flows, counts = np.zeros((n * count_moves, scores.shape[1])), np.zeros(((n + 1) * count_moves, n + 1))
+    scratch = Scratch.make(lengths.max(initial=0), chain.factors, chain.arriving_factors, count_moves)
     if chain.smallest_factor > scratch.floor**2:
-        _forward_backward(scores, bounds, chain.factors, scratch, *posterior, doubtful)
-        posterior.log_totals[:] += chain.shift * (lengths + (lengths > 0))
-    for s in np.flatnonzero(doubtful):
-        positions = slice(bounds[s], bounds[s + 1])
-        trellis = Trellis.of(Lattice(scores[positions], np.array([0, lengths[s]]), chain))
-        log_totals, posterior.marginals[positions], move_counts = trellis.posterior()
-        posterior.log_totals[s] = log_totals[0]
-        posterior.move_counts[: chain.n_labels] += move_counts[: chain.n_labels]
-    return posterior._replace(move_counts=posterior.move_counts[: chain.n_labels, : chain.n_labels])
+        _forward_backward(scores, bounds, chain.factors, scratch, log_totals, marginals, flows, doubtful)
+        log_totals += chain.shift * (lengths + (lengths > 0))
+    if count_moves:
+        sound = ~doubtful & (lengths > 0)
+        counts[:n, :n] = flows[:, :n]
+        counts[n, :n], counts[:n, n] = marginals[np.stack([bounds[:-1], bounds[1:] - 1])[:, sound], :n].sum(axis=1)
+    return Posterior(log_totals, marginals, counts), doubtful
 
 
 @kernel()
@@ -137,7 +136,7 @@ def _normalise(mass: Array, t: int, row_total: float, scratch: Scratch) -> None:
 @helper
 def backward(mass: Array, scratch: Scratch) -> float:
     """Turn forward masses into marginals and flows. Returns the posterior mass that passed through floored ones."""
-    n_labels, behind, last = len(scratch.flows), scratch.arriving, len(mass)
+    n_labels, behind, last = len(scratch.arrivals), scratch.arriving, len(mass)
     doubts = splat(mass, 0)
     fill_row(behind, last, 1.0)
     for t in range(last - 1, -1, -1):

@@ -6,8 +6,8 @@ import numpy as np
 
 from seqlab.arrays import Array
 from seqlab.errors import NoPathError
-from seqlab.lattice.chain import Lattice
-from seqlab.native.kernel import helper, kernel
+from seqlab.lattice.chain import Chain, Lattice
+from seqlab.native.kernel import helper, kernel, unsigned
 from seqlab.native.rows import row_maximum
 from seqlab.native.simd import (
     LANES,
@@ -29,6 +29,7 @@ class BestPaths(NamedTuple):
 
 def viterbi(lattice: Lattice) -> BestPaths:
     scores, bounds, chain = lattice
+    assert isinstance(chain, Chain)
     paths = BestPaths(np.empty(len(scores), np.int32), np.empty(len(bounds) - 1))
     best, live = np.empty_like(scores), np.empty(chain.n_labels, np.int32)
     impossible = _viterbi(scores, bounds, chain.tables, best, live, *paths)
@@ -63,7 +64,10 @@ def find_best_paths(
             if top == -np.inf:
                 return s
             totals[s] += top
-            _advance(scores, t, moves, top, best, live, _contenders(best, t - 1, top, extremes, live))
+            if scores.shape[1] <= 3 * LANES:  # Trying so few labels is faster than choosing among them.
+                _advance(scores, t, moves, top, best, None, start)
+            else:
+                _advance(scores, t, moves, top, best, live, _contenders(best, t - 1, top, extremes, live))
         label = _best_sum(best, last - 1, moves, stop)
         totals[s] += best[last - 1, label] + moves[stop, label]
         if totals[s] == -np.inf:
@@ -97,13 +101,28 @@ def _contenders(best: Array, t: int, top: float, extremes: Array, live: Array) -
 
 
 @helper
-def _advance(scores: Array, t: int, moves: Array, top: float, best: Array, live: Array, count: int) -> None:
-    # best[t, j] = scores[t, j] + max over i of (best[t - 1, i] + moves[i, j])
-    for j in range(0, scores.shape[1], LANES):
-        arriving = splat(best, -np.inf)
+def _advance(scores: Array, t: int, moves: Array, top: float, best: Array, live: Array | None, count: int) -> None:
+    # best[t, j] = scores[t, j] - top + max over i of (best[t - 1, i] + moves[i, j])
+    before, j = best[t - 1], 0
+    while j + 3 * LANES <= scores.shape[1]:
+        a = b = c = splat(best, -np.inf)
         for k in range(count):
-            arriving = maximum(arriving, load(moves, live[k], j) + (best[t - 1, live[k]] - top))
-        store(best, t, j, arriving + load(scores, t, j))
+            i = unsigned(k if live is None else live[k])
+            score = splat(best, before[i] - top)
+            a = maximum(a, load(moves, i, j) + score)
+            b = maximum(b, load(moves, i, j + LANES) + score)
+            c = maximum(c, load(moves, i, j + 2 * LANES) + score)
+        store(best, t, j, a + load(scores, t, j))
+        store(best, t, j + LANES, b + load(scores, t, j + LANES))
+        store(best, t, j + 2 * LANES, c + load(scores, t, j + 2 * LANES))
+        j += 3 * LANES
+    while j < scores.shape[1]:
+        a = splat(best, -np.inf)
+        for k in range(count):
+            i = unsigned(k if live is None else live[k])
+            a = maximum(a, load(moves, i, j) + (before[i] - top))
+        store(best, t, j, a + load(scores, t, j))
+        j += LANES
 
 
 @helper

@@ -1,113 +1,173 @@
 """What every model answers once it can turn sequences into a lattice."""
 
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Sequence, Set
+from dataclasses import dataclass, field
 from itertools import chain
-from typing import Any, ClassVar, Self, TypeVar
+from typing import TYPE_CHECKING, Any, ClassVar, Self, TypeVar
 
 import numpy as np
 
 from seqlab.arrays import Array, bounds_of, chunks, split
-from seqlab.errors import NoPathError, NotFittedError
-from seqlab.lattice.chain import Lattice
-from seqlab.lattice.forward_backward import forward_backward
-from seqlab.lattice.viterbi import viterbi
+from seqlab.errors import DataError, NoPathError, NotFittedError, OptionError
+from seqlab.lattice import inference
+from seqlab.lattice.chain import Chain, Lattice, PairChain
+from seqlab.models.constraints import Constraints, Costs, Forbidden, LabelIndex, Pins, cost_matrix
 from seqlab.models.inputs import MAX_LABELS, as_labelled, as_sequences
 from seqlab.models.options import Options, number
 from seqlab.native.threads import ordered_map
+from seqlab.spans import parse_labels
 from seqlab.state import State, require
 
 Answer = TypeVar("Answer")
 UNSAVED = ("threads", "verbose", "warm_start")
-CHUNK = 4000  # Tokens decoded at a time: few enough that their arrays stay in the processor's cache.
+CHUNK = 6000  # Tokens decoded at a time: few enough that their arrays stay in the processor's cache.
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
 class Model(Options):
+    """`pins` and `forbidden` restrict the paths that a question is about: see `constraints.py`."""
+
     method: ClassVar[str]
 
     threads: int | None = number(None, 1, whole=True)
     seed: int = number(0, 0, whole=True)
     verbose: bool | None = None
 
-    def lattice(self, sequences: Any) -> Lattice:
-        """The scores of a list of sequences, for the routines in `seqlab.lattice`."""
+    if TYPE_CHECKING:  # Set by training, and so no options.
+        chain_: Chain | PairChain = field(init=False)
+        history_: list[dict[str, Any]] = field(init=False)
+
+    def lattice(self, sequences: Any, exact: bool = False) -> Lattice:
+        """The scores of a list of sequences. Unless `exact`, they need only be good for finding the best path."""
         raise NotImplementedError
 
-    def _set_classes(self, classes: list[Any], takes_strings: bool) -> None:
+    def _set_classes(self, classes: list[Any], takes_strings: bool, data: dict[str, int] | None = None) -> None:
+        self.data_ = data  # How many sequences and tokens it was last trained on.
+        self._span_labels = parse_labels(classes)
         self.classes_ = classes
         self._class_array = np.array(classes, object)
-        self._takes_strings = takes_strings
+        self._index = LabelIndex(zip(classes, range(len(classes)), strict=True))
+        self.takes_strings = takes_strings
 
     def _require_fitted(self) -> None:
         if not hasattr(self, "classes_"):
             raise NotFittedError(f"This {type(self).__name__} is not trained. Call fit, or open one with seqlab.load.")
 
-    def _checked(self, sequences: Iterable[Any]) -> list[Any]:
+    def checked(self, sequences: Iterable[Any]) -> list[Any]:
         self._require_fitted()
-        return as_sequences(sequences, self._takes_strings)
+        return as_sequences(sequences, self.takes_strings)
 
-    def _map(self, answer: Callable[[Lattice], list[Answer]], sequences: list[Any]) -> list[Answer]:
+    def _map(
+        self,
+        answer: Callable[[Lattice, slice], list[Answer]],
+        sequences: Iterable[Any],
+        pins: Pins | None = None,
+        forbidden: Forbidden | None = None,
+        exact: bool = True,
+    ) -> list[Answer]:
         """An answer for each sequence, worked out a chunk at a time on all threads."""
-        if len(sequences) == 1:
-            return answer(self.lattice(sequences))
+        listed = self.checked(sequences)
+        constraints = None if pins is None and not forbidden else Constraints(self._index, listed, pins, forbidden)
 
         def work(chunk: slice) -> list[Answer]:
+            lattice = self.lattice(listed[chunk], exact)
             try:
-                return answer(self.lattice(sequences[chunk]))
+                return answer(constraints.apply(lattice, chunk) if constraints else lattice, chunk)
             except NoPathError as error:
                 raise NoPathError(chunk.start + error.sequence) from None
 
-        return list(chain.from_iterable(ordered_map(work, chunks(bounds_of(sequences), CHUNK), self.threads)))
+        return list(chain.from_iterable(ordered_map(work, chunks(bounds_of(listed), CHUNK), self.threads)))
 
     def _named(self, labels: Array, bounds: Array) -> list[list[Any]]:
         return split(self._class_array.take(labels).tolist(), bounds)
 
-    def _best_labels(self, lattice: Lattice) -> list[list[Any]]:
-        return self._named(viterbi(lattice).labels, lattice.bounds)
+    def _ids(self, labels: Iterable[Iterable[Any]]) -> Array:
+        return np.fromiter(map(self._index.__getitem__, chain.from_iterable(labels)), np.int32)
 
-    def _marginals(self, lattice: Lattice) -> list[list[dict[Any, float]]]:
-        rows = forward_backward(lattice).marginals[:, : len(self.classes_)].tolist()
-        return split([dict(zip(self.classes_, row, strict=True)) for row in rows], lattice.bounds)
+    def predict(
+        self,
+        sequences: Iterable[Any],
+        *,
+        pins: Pins | None = None,
+        forbidden: Forbidden | None = None,
+        decoding: str = "viterbi",
+        costs: Costs | None = None,
+    ) -> list[list[str]]:
+        """The most probable path of each sequence.
 
-    def predict(self, sequences: Iterable[Any]) -> list[list[str]]:
-        """The most probable labels of each sequence."""
-        sequences = self._checked(sequences)
-        return [self._predict_one(sequences[0])] if len(sequences) == 1 else self._map(self._best_labels, sequences)
+        With decoding="posterior", the possible path with most labels right in expectation; with `costs`, the one of
+        least expected cost.
+        """
+        listed = self.checked(sequences)
+        if decoding not in ("viterbi", "posterior"):
+            raise OptionError(f"decoding is {decoding!r}. Choose from viterbi, posterior.")
+        by_risk = decoding == "posterior" or costs is not None
+        if len(listed) == 1 and not by_risk and pins is None and not forbidden:
+            return [self._predict_one(listed[0])]
+        matrix = None if costs is None else cost_matrix(self._index, costs)
 
-    def predict_marginals(self, sequences: Iterable[Any]) -> list[list[dict[str, float]]]:
-        """For each token, the probability of every label."""
-        return self._map(self._marginals, self._checked(sequences))
+        def answer(lattice: Lattice, _: slice) -> list[list[str]]:
+            labels = inference.least_risk_paths(lattice, matrix) if by_risk else inference.best_paths(lattice)
+            return self._named(labels, lattice.bounds)
+
+        return self._map(answer, listed, pins, forbidden, exact=by_risk)
 
     def tag(self, tokens: Iterable[Any]) -> list[tuple[Any, str]]:
         """One sequence's (token, label) pairs."""
         if type(tokens) is not list or not hasattr(self, "classes_"):
-            [tokens] = self._checked([tokens])
+            [tokens] = self.checked([tokens])
         return list(zip(tokens, self._predict_one(tokens)))  # noqa: B905 (a keyword would triple the cost of zip)
 
     def _predict_one(self, tokens: Any) -> list[Any]:
-        return self._best_labels(self.lattice([tokens]))[0]
+        return self._class_array.take(inference.best_paths(self.lattice([tokens]))).tolist()
 
     def tag_sents(self, sentences: Iterable[Any]) -> list[list[tuple[Any, str]]]:
-        sequences = self._checked(sentences)
+        sequences = self.checked(sentences)
         return list(map(list, map(zip, sequences, self.predict(sequences))))
 
     def score(self, sequences: Iterable[Any], labels: Iterable[Sequence[str]]) -> float:
         """The share of tokens labelled right."""
         data = as_labelled(sequences, labels)
         pairs = zip(chain.from_iterable(self.predict(data.sequences)), chain.from_iterable(data.labels), strict=True)
-        return float(np.mean([predicted == gold for predicted, gold in pairs if gold is not None]))
+        right = [guess in gold if isinstance(gold, Set) else guess == gold for guess, gold in pairs if gold is not None]
+        if not right:
+            raise DataError("There are no labelled tokens to score.")
+        return sum(right) / len(right)
+
+    def sample(self, n: int = 1, length: int | None = None, seed: int | None = None, labels: bool = False) -> Any:
+        raise self._not_generative("sample text", "sample_labels draws labels for given tokens")
+
+    def log_prob(self, sequences: Iterable[Any], labels: Iterable[Sequence[Any]] | None = None) -> Array:
+        raise self._not_generative("say how likely a text is", "predict_nbest gives the probability of labels")
+
+    def _not_generative(self, action: str, instead: str) -> OptionError:
+        reason = "it models labels given the tokens, and knows nothing of how tokens arise"
+        return OptionError(f"A {self.method.upper()} cannot {action}: {reason}. Train an HMM; {instead}.")
+
+    def strongest_features(self, n: int = 10) -> dict[Any, list[tuple[str, float]]]:
+        """For each label, the n features that speak most for it, with their scores."""
+        raise NotImplementedError
+
+    def evidence(self, tokens: Any) -> list[list[tuple[str, Array]]]:
+        """For each token, the named parts of its score for every label."""
+        raise NotImplementedError
 
     def state(self) -> State:
         self._require_fitted()
         # How a model runs is the choice of whoever opens it.
         options = {name: value for name, value in self.get_params().items() if name not in UNSAVED}
-        return {"method": self.method, "options": options, "classes": self.classes_, "strings": self._takes_strings}
+        return {
+            "method": self.method,
+            "options": options,
+            "classes": self.classes_,
+            "strings": self.takes_strings,
+            "data": self.data_,
+        }
 
     @classmethod
     def restore(cls, state: State) -> Self:
         model, classes = cls(**state["options"]), state["classes"]
         require(isinstance(classes, list) and set(map(type, classes)) in ({str}, {int}), "labels")
         require(len(set(classes)) == len(classes) <= MAX_LABELS, "labels")
-        model._set_classes(classes, bool(state["strings"]))
+        model._set_classes(classes, bool(state["strings"]), state["data"])
         return model

@@ -1,13 +1,14 @@
 """Checks on what callers pass in, made before any kernel sees it."""
 
 from collections.abc import Hashable, Iterable, Mapping, Sequence
-from itertools import chain, compress
-from numbers import Integral
+from itertools import chain, compress, repeat
+from numbers import Integral, Real
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from seqlab.arrays import Array
+from seqlab.corpus import Corpus
 from seqlab.errors import DataError, InputTypeError
 from seqlab.lattice.chain import pad
 from seqlab.training.problem import Targets
@@ -18,7 +19,11 @@ _READY = {list, tuple, np.ndarray}
 
 def as_sequences(sequences: Iterable[Any], allow_strings: bool) -> list[Any]:
     """A list whose items have a length and can be indexed. One-shot iterators are read once."""
-    if isinstance(sequences, str | bytes | Mapping) or not isinstance(sequences, Iterable):
+    if (
+        isinstance(sequences, str | bytes | Mapping)
+        or hasattr(sequences, "columns")
+        or not isinstance(sequences, Iterable)
+    ):
         raise InputTypeError(f"Give a list of sequences, not {sequences!r:.60}. For raw text, use tag_text.")
     items = sequences if type(sequences) is list else list(sequences)
     if set(map(type, items)) <= _READY:
@@ -34,6 +39,9 @@ def _as_sequence(item: Any, allow_strings: bool) -> Any:
         )
     if isinstance(item, bytes | Mapping | set | frozenset) or not isinstance(item, Iterable):
         raise InputTypeError(f"A sequence is a list of tokens, not {item!r:.60}. Give a list of such lists.")
+    if hasattr(item, "columns") and hasattr(item, "to_numpy"):  # A data frame iterates over its column names.
+        rows = item.to_numpy()
+        return rows if rows.dtype.kind in "biuf" else list(map(tuple, rows.tolist()))
     return item if isinstance(item, str | list | tuple | np.ndarray) else list(item)
 
 
@@ -43,27 +51,49 @@ class Labelled(NamedTuple):
     weights: Array
 
 
-def as_labelled(sequences: Iterable[Any], labels: Iterable[Any], weights: Iterable[float] | None = None) -> Labelled:
-    """Matched sequences, labels and weights, less the sequences that are empty or weigh nothing."""
+def as_matched(sequences: Iterable[Any], labels: Iterable[Any]) -> tuple[list[Any], list[Any]]:
+    """Lists with a label for each token. None in place of a sequence's labels stands for None at each token."""
     if labels is None:
-        raise DataError("This model learns from labels. Give a list of labels for each sequence.")
-    sequences, labels = as_sequences(sequences, True), as_sequences(labels, True)
+        raise DataError("This needs labels. Give a list of labels for each sequence.")
+    sequences = as_sequences(sequences, True)
+    if isinstance(labels, Iterable) and not isinstance(labels, str | Mapping):
+        lengths = chain(map(len, sequences), repeat(0))
+        labels = [[None] * length if each is None else each for each, length in zip(labels, lengths, strict=False)]
+    labels = as_sequences(labels, True)
     if len(sequences) != len(labels):
         lacking = "labels" if len(sequences) > len(labels) else "tokens"
         counts = f"{len(sequences)} sequences but {len(labels)} label lists"
         raise DataError(f"Sequence {min(len(sequences), len(labels))} has no {lacking}: there are {counts}.")
-    lengths = list(map(len, sequences))
-    if lengths != list(map(len, labels)):
-        s = next(s for s, length in enumerate(lengths) if length != len(labels[s]))
+    if list(map(len, sequences)) != list(map(len, labels)):
+        s = next(s for s, tokens in enumerate(sequences) if len(tokens) != len(labels[s]))
         hint = " A string counts as a sequence of characters." if isinstance(sequences[s], str) else ""
-        raise DataError(f"Sequence {s} has {lengths[s]} tokens but {len(labels[s])} labels.{hint}")
-    amounts = np.ones(len(lengths)) if weights is None else np.array(list(weights), float)
-    if amounts.shape != (len(lengths),) or not ((amounts >= 0) & (amounts <= 1e12)).all():
-        raise DataError(f"sample_weight needs a number from 0 to 1e12 for each of the {len(lengths)} sequences.")
+        raise DataError(f"Sequence {s} has {len(sequences[s])} tokens but {len(labels[s])} labels.{hint}")
+    return sequences, labels
+
+
+def as_labelled(sequences: Iterable[Any], labels: Iterable[Any], weights: Iterable[float] | None = None) -> Labelled:
+    """Matched sequences, labels and weights, less the sequences that are empty or weigh nothing."""
+    sequences, labels = as_matched(sequences, labels)
+    lengths = list(map(len, sequences))
+    amounts = np.ones(len(lengths))
+    if weights is not None:
+        amounts = np.array([weight if isinstance(weight, Real | np.bool_) else np.nan for weight in weights], float)
+    if amounts.shape != (len(lengths),) or not ((amounts == 0) | (amounts >= 1e-12) & (amounts <= 1e12)).all():
+        raise DataError(
+            f"sample_weight needs one number for each of the {len(lengths)} sequences: 0, or 1e-12 to 1e12."
+        )
     used = (np.array(lengths) > 0) & (amounts > 0)
     if not used.any():
         raise DataError("There is nothing to learn from or score: no sequence has both tokens and weight.")
     return Labelled(list(compress(sequences, used)), list(compress(labels, used)), amounts[used].astype(np.float32))
+
+
+def as_held_out(dev: Any) -> Labelled | None:
+    if isinstance(dev, Corpus):
+        return as_labelled(dev.sequences, dev.labels)
+    if dev is not None and not (isinstance(dev, tuple | list) and len(dev) == 2):
+        raise InputTypeError("dev is a pair (sequences, labels), or a Corpus.")
+    return None if dev is None else as_labelled(*dev)
 
 
 def encode_targets(data: Labelled, known: Sequence[Any]) -> tuple[list[Any], Targets]:

@@ -6,6 +6,7 @@ from typing import Any, Self
 
 import numpy as np
 
+from seqlab.arrays import Array
 from seqlab.errors import OptionError
 
 
@@ -18,6 +19,30 @@ def choice(default: Any, *choices: str) -> Any:
     return field(default=default, metadata={"choices": choices})
 
 
+def check_count(name: str, value: Any, most: int = 10**7, least: int = 1) -> None:
+    if not (isinstance(value, Integral) and least <= int(value) <= most):
+        raise OptionError(f"{name} is {value!r}. It must be a whole number from {least} to {most:,}.")
+
+
+def check_prior(prior: Any) -> None:
+    if prior is not None and not (isinstance(prior, Real) and 0 <= float(prior) < np.inf):
+        raise OptionError(f"prior is {prior!r}. It must be a number, 0 or more.")
+
+
+def check_distribution(name: str, values: Any, ndim: int) -> Array:
+    """An array whose rows are probabilities."""
+    try:
+        array = np.array(values, float)
+    except (TypeError, ValueError):
+        array = np.zeros(())
+    if array.ndim != ndim or not array.size or not (array >= 0).all():
+        raise OptionError(f"{name} must be a {'list' if ndim == 1 else 'table'} of probabilities.")
+    for row, total in enumerate(np.atleast_1d(array.sum(axis=-1))):
+        if abs(total - 1) > 1e-4:
+            raise OptionError(f"{f'Row {row} of ' if ndim > 1 else ''}{name} sums to {total:.6g}, not 1.")
+    return array
+
+
 @dataclass(eq=False, repr=False, kw_only=True)
 class Options:
     def get_params(self, deep: bool = True) -> dict[str, Any]:
@@ -28,6 +53,13 @@ class Options:
             raise OptionError(f"{type(self).__name__} has no option {name!r}. It has {', '.join(self.get_params())}.")
         vars(self).update(options)
         return self
+
+    def __sklearn_tags__(self) -> Any:
+        from sklearn.utils import InputTags, Tags, TargetTags
+
+        return Tags(
+            estimator_type=None, target_tags=TargetTags(required=False), input_tags=InputTags(two_d_array=False)
+        )
 
     def _check_options(self) -> None:
         for option in fields(self):
@@ -42,6 +74,10 @@ class Options:
                     limits = f"{low} or more" + (f" and under {high}" if high < np.inf else "")
                     raise OptionError(f"{name} is {value!r}. It must be a {'whole ' * whole}number, {limits}.")
 
+    def changed_options(self) -> dict[str, Any]:
+        values = self.get_params()
+        return {each.name: values[each.name] for each in fields(self) if repr(values[each.name]) != repr(each.default)}
+
     def __repr__(self) -> str:
-        changed = [option.name for option in fields(self) if repr(getattr(self, option.name)) != repr(option.default)]
-        return f"{type(self).__name__}({', '.join(f'{name}={getattr(self, name)!r:.80}' for name in changed)})"
+        changed = ", ".join(f"{name}={value!r:.80}" for name, value in self.changed_options().items())
+        return f"{type(self).__name__}({changed})"

@@ -56,7 +56,7 @@ class SingleTagger:
         values = np.full((LONGEST + 2 * features.gap, len(features.lexicons[0].fields)), OUTSIDE, np.int32)
         return (
             np.zeros((LONGEST + 1, 2), np.int64),
-            np.empty(LONGEST, np.uint64),
+            np.empty(LONGEST + values.shape[1], np.uint64),
             values,
             values.ravel(),
             np.empty((TILE, features.n_spanning), np.uint64),
@@ -91,7 +91,7 @@ def _best_path(
         return False
     bounds = spans[LONGEST]
     bounds[1] = n
-    describe_tokens(rows[:n], codes, spans[:n], bounds, gap, lexicon, values, 0)
+    describe_tokens(rows[:n], codes, spans[:n], bounds, gap, lexicon, values, 0, rows[LONGEST:])
     for k in range((gap + n) * width, (2 * gap + n) * width):
         flat_values[k] = OUTSIDE
     plan, table, groups = combinations

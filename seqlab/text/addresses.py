@@ -8,8 +8,10 @@ import numpy as np
 from seqlab.arrays import Array
 
 _UNSPACED = "\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"  # Running text can touch an address in these.
-_STOPS = '\\s<>"«»“”‘’—…\u2600-\u27bf\u3000-\u303f\uff00-\uff65\U0001f000-\U0001faff'
-_REST = f"(?:[^{_STOPS}{_UNSPACED}]|(?<=[/=#_])[{_UNSPACED}]+)*"
+_STOPS = '\\s<>"`«»“”‘’—…\u2600-\u27bf\u3000-\u303f\uff00-\uff65\U0001f000-\U0001faff'
+_MARKDOWN = r"\)[,;.]?\[|\]\("  # Between one link and the next.
+_REST = f"(?:(?!{_MARKDOWN})[^{_STOPS}{_UNSPACED}]|(?<=[/=#_])[{_UNSPACED}]+)*"
+_REST = f"(?:[A-Za-z0-9.-]{{1,60}}/wiki/(?:(?!{_MARKDOWN})[^{_STOPS}])*|{_REST})"  # A wiki's titles mix scripts.
 _NAME = f"(?:[^\\W{_UNSPACED}]|-)"
 # Each is found by a literal in its middle, which is fast, and then extended backwards: (literal, after, before).
 _KINDS = [

@@ -4,12 +4,13 @@ A piece is a run of letters or of digits, an address, a whole emoji, or any othe
 also cut wherever the three characters around a place were seen at a word boundary, as in can|not.
 """
 
+import unicodedata
 from typing import NamedTuple
 
 import numpy as np
 
 from seqlab.arrays import Array
-from seqlab.features.characters import DIGIT, EMOJI, KIND, LETTER, LOWER, MARK, SPACE, TABLE, encode
+from seqlab.features.characters import DIGIT, EMOJI, KIND, LETTER, LOWER, MARK, SPACE, TABLE, decode, encode
 from seqlab.features.table import extend, find, hash_rows, make_table, seed
 from seqlab.features.words import Slices, Words
 from seqlab.native.kernel import helper, kernel, unsigned
@@ -17,6 +18,7 @@ from seqlab.text.addresses import find_addresses
 
 PARAGRAPH, WHOLE = 1, 2  # A piece's flags: it starts a paragraph; it is a token by itself.
 _LINE_FEED, _RETURN, _FORM_FEED, _PARAGRAPH_SEPARATOR, _JOINER, _BLANK = 0x0A, 0x0D, 0x0C, 0x2029, 0x200D, 0x20
+_LINE_ENDS = (_LINE_FEED, 0x85, 0x2028)
 _FIRST_FLAG_LETTER, _LAST_FLAG_LETTER, _EMOJI_STYLE, _APOSTROPHE = 0x1F1E6, 0x1F1FF, 0xFE0F, 0x27
 
 
@@ -42,7 +44,10 @@ class Pieces(NamedTuple):
         """Paragraphs as sequences, whose tokens have two columns: the piece, and one blank or none."""
         blanks = np.column_stack([np.zeros(len(self.spans), np.int64), self.spaced])
         bounds = np.append(np.flatnonzero(self.flags & PARAGRAPH), len(self.spans))
-        return Words([Slices(self.codes, self.spans), Slices(encode(" "), blanks)], bounds)
+        pieces = Slices(self.codes, self.spans)
+        if not unicodedata.is_normalized("NFC", decode(self.codes)):
+            pieces = Slices.of(pieces.strings(np.arange(len(self.spans))))
+        return Words([pieces, Slices(encode(" "), blanks)], bounds)
 
 
 def contexts(codes: Array, places: Array) -> Array:
@@ -87,7 +92,7 @@ def _cut(
         kind = characters[code, KIND]
         k += 1
         if kind == SPACE:
-            ends_line = code == _LINE_FEED or (code == _RETURN and (k == len(codes) or codes[k] != _LINE_FEED))
+            ends_line = code in _LINE_ENDS or (code == _RETURN and (k == len(codes) or codes[k] != _LINE_FEED))
             breaks += 2 if code in (_FORM_FEED, _PARAGRAPH_SEPARATOR) else int(ends_line)
             continue
         whole, limit = kind == EMOJI, addresses[address, 0] if address < len(addresses) else len(codes)

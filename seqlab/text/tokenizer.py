@@ -3,6 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
+from copy import copy
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import chain, pairwise
@@ -12,6 +13,7 @@ import numpy as np
 from seqlab.arrays import Array
 from seqlab.corpus import Corpus, Sentence
 from seqlab.errors import DataError
+from seqlab.features.characters import composed
 from seqlab.features.templated import TemplateFeatures
 from seqlab.lattice.viterbi import viterbi
 from seqlab.models.crf import CRF
@@ -34,23 +36,32 @@ class Tokenizer:
     abbreviations: frozenset[str]  # they keep their full stop, which ends no sentence
 
     @classmethod
-    def learn(cls, corpus: Corpus, abbreviations: Iterable[str] = (), seed: int = 0) -> "Tokenizer":
-        """From a treebank's words and the text that they were written as."""
+    def learn(
+        cls, corpus: Corpus, abbreviations: Iterable[str] = (), seed: int = 0, earlier: "Tokenizer | None" = None
+    ) -> "Tokenizer":
+        """From a treebank's words and the text that they were written as; on top of an `earlier` one, if given."""
         gold = running_text(corpus)
         pieces = Pieces.of(gold.text, cut_table(np.zeros((0, 3), np.int32)))
         if not len(pieces.spans):
             raise DataError("A tokenizer needs a corpus with words in it.")
         starts = gold.spans[gold.spans[:, 0] < gold.spans[:, 1], 0]
-        cuts = np.unique(contexts(pieces.codes, starts[~np.isin(starts, pieces.spans[:, 0])]), axis=0)
+        cuts = contexts(pieces.codes, starts[~np.isin(starts, pieces.spans[:, 0])])
+        cuts = np.unique(np.concatenate([cuts, earlier.cuts]) if earlier else cuts, axis=0)
         pieces = Pieces.of(gold.text, cut_table(cuts))
         first_words = gold.bounds[:-1][np.diff(gold.bounds) > 0]
         labels = np.isin(pieces.spans[:, 0], starts).astype(np.int32)
         labels[np.isin(pieces.spans[:, 0], gold.spans[first_words, 0])] = SENTENCE
-        words, model = pieces.words(), CRF(seed=seed, verbose=False)
+        words, model = pieces.words(), copy(earlier.model) if earlier else CRF()
+        features = model.features_ if earlier else replace(TemplateFeatures.empty(["pieces"]), min_count=1)
         targets = Targets.complete(labels, len(words.bounds) - 1)
-        model.fit_encoded(replace(TemplateFeatures.empty(["pieces"]), min_count=1), words, targets, CLASSES)
-        joins_spaces = bool((pieces.spaced & (labels == JOIN)).any())
-        return cls(model, cuts, joins_spaces, _expansions(corpus, gold), frozenset(abbreviations))
+        model.set_params(seed=seed, verbose=False, dropout=0.2).fit_encoded(
+            features, words, targets, CLASSES, warm=bool(earlier)
+        )
+        joins_spaces, expansions = bool((pieces.spaced & (labels == JOIN)).any()), _expansions(corpus, gold)
+        if earlier:
+            joins_spaces, expansions = joins_spaces or earlier.joins_spaces, earlier.expansions | expansions
+            abbreviations = [*abbreviations, *earlier.abbreviations]
+        return cls(model, cuts, joins_spaces, expansions, frozenset(abbreviations))
 
     @cached_property
     def _cut_table(self) -> Array:
@@ -129,7 +140,7 @@ class Tokenizer:
 
     def _expand(self, sentence: Sentence) -> None:
         for t, token in reversed(list(enumerate(sentence.tokens))):
-            if words := self.expansions.get(token.lower()):
+            if words := self.expansions.get(composed(token.lower())):
                 sentence.tokens[t : t + 1] = [words[0].capitalize() if token[0].isupper() else words[0], *words[1:]]
                 sentence.starts[t : t + 1] *= len(words)
                 sentence.ends[t : t + 1] *= len(words)
@@ -158,6 +169,6 @@ def _expansions(corpus: Corpus, gold: RunningText) -> dict[str, list[str]]:
     readings: defaultdict[tuple[int, int], list[str]] = defaultdict(list)
     for word, (start, end) in zip(chain.from_iterable(corpus.sequences), gold.spans.tolist(), strict=True):
         readings[start, end].append(word.lower())
-    counts = Counter((gold.text[start:end].lower(), *words) for (start, end), words in readings.items())
+    counts = Counter((composed(gold.text[start:end].lower()), *words) for (start, end), words in readings.items())
     usual = {form: words for (form, *words), _ in reversed(counts.most_common())}
     return {form: words for form, words in usual.items() if len(words) > 1}

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from seqlab.arrays import Array, bounds_from, chunks
+from seqlab.arrays import Array, bounds_from, chunks, ranges
 from seqlab.features.attributes import Attributes
 from seqlab.features.table import mix
 from seqlab.native.kernel import Kernel, helper, kernel, single
@@ -15,7 +15,8 @@ from seqlab.native.simd import LANES, exp, load, prefetch, store
 from seqlab.training.problem import Loss, Problem, Step, Targets, Workspace
 from seqlab.training.weights import Weights, add_to_attribute, score_positions
 
-RATE = 0.22
+RATE, DROPOUT, RICH = 0.22, 0.2, 50  # The first two suit tokens with at least RICH attributes.
+SEGMENT = 200  # Tokens. Longer sequences are cut up, or they would make few and stale updates.
 BEAM = 1e-4  # Labels with less of a position's forward mass are not followed.
 SETTLED = 1e-4  # A smaller squared gradient updates nothing.
 PORTION = 50_000  # Tokens between chances to report progress or be interrupted.
@@ -33,7 +34,11 @@ def default_epochs(n_tokens: int) -> int:
     return int(np.clip(round(7 * (15_000 / n_tokens) ** 0.5), 7 if n_tokens < 2_000_000 else 4, 60))
 
 
-def adagrad(problem: Problem, epochs: int, dropout: float, seed: int) -> Iterator[Step]:
+def adagrad(problem: Problem, epochs: int, dropout: float | None, seed: int) -> Iterator[Step]:
+    problem = _in_segments(problem)
+    # The fewer attributes a token has, the more each must move, and the less it can spare one.
+    richness = min(1.0, max(1.0, len(problem.attributes.ids) / len(problem.targets.labels)) / RICH)
+    rate, dropout = RATE / richness**0.8, DROPOUT * richness if dropout is None else dropout
     attributes, weights = problem.attributes, problem.parameters.weights
     lengths, random = np.diff(attributes.bounds), np.random.default_rng(seed)
     most = int(np.diff(attributes.offsets[attributes.bounds]).max()) + 1
@@ -43,10 +48,25 @@ def adagrad(problem: Problem, epochs: int, dropout: float, seed: int) -> Iterato
     train = _kernel_for(problem.loss)
     for epoch in range(epochs):
         order, loss, left = random.permutation(len(lengths)), 0.0, 1 - epoch / epochs
-        schedule = Schedule(RATE * min(1, 1.5 * left), 1 / (1 - dropout), int(random.integers(2**62)))
+        schedule = Schedule(rate * min(1, 1.5 * left), 1 / (1 - dropout), int(random.integers(2**62)))
         for portion in chunks(bounds_from(lengths[order]), PORTION):
             loss += train(order[portion], attributes, targets, schedule, *state)
             yield Step((epoch + portion.stop / len(order)) / epochs, loss if portion.stop == len(order) else None)
+
+
+def _in_segments(problem: Problem) -> Problem:
+    bounds, lengths = problem.attributes.bounds, np.diff(problem.attributes.bounds)
+    counts = -(-lengths // SEGMENT)
+    origins, places = np.repeat(np.arange(len(counts)), counts), ranges(np.zeros_like(counts), counts)
+    starts = bounds[origins] + lengths[origins] * places // counts[origins]
+    grammar = problem.grammar.copy()
+    if len(starts) > len(lengths):  # A segment can start and stop anywhere.
+        grammar[-2:, : len(grammar) - 2] = 0
+    return problem._replace(
+        attributes=problem.attributes._replace(bounds=np.append(starts, bounds[-1])),
+        targets=problem.targets._replace(weights=problem.targets.weights[origins]),
+        grammar=grammar,
+    )
 
 
 def _records(problem: Problem, dropout: float) -> Array:
@@ -55,8 +75,8 @@ def _records(problem: Problem, dropout: float) -> Array:
     counts, squares = problem.attribute_totals()
     records = np.ones((n_attributes + len(problem.grammar), 4), np.float32)
     records[:, SQUARES] = 3  # Damps the first steps.
-    if dropout:  # Rare attributes are dropped more, as new text will often lack them.
-        records[:n_attributes, KEEP] = (1 - dropout) * counts / (counts + 1)
+    # Rare attributes are dropped more, as new text will often lack them.
+    records[:n_attributes, KEEP] = (1 - dropout) * (counts + 1e-9) / (counts + 1e-9 + dropout / DROPOUT)
     records[:n_attributes, UNIT] = np.sqrt(np.divide(counts, squares, out=np.ones(n_attributes), where=squares > 1e-30))
     records[0, KEEP] = 0
     return records

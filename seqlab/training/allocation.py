@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from seqlab.arrays import Array, distinct
-from seqlab.features.attributes import Attributes
+from seqlab.features.attributes import ALL_ONE, Attributes
 from seqlab.native.kernel import kernel
 from seqlab.native.simd import aligned_zeros, padded
 from seqlab.training.problem import Problem, Targets
@@ -66,8 +66,18 @@ def _mark_pairs(attributes: Attributes, targets: Targets, n_labels: int, bits: A
                     bits[pair >> 6] |= np.uint64(1) << np.uint64(pair & 63)
 
 
-def feature_counts(problem: Problem) -> Array:
-    """For each weight, the summed squares of its feature's values in the training data. Allowed moves count 1 more."""
+def curvatures(problem: Problem) -> Array:
+    """A guess at the loss's curvature along each weight; zero for one whose feature training never sees.
+
+    It grows with the square of a feature's values, and about with the root of its count.
+    """
+    attributes = problem.attributes
+    counts = _summed_squares(problem, attributes._replace(values=ALL_ONE))
+    squares = _summed_squares(problem, attributes) if len(attributes.values) else counts
+    return 0.1 * squares / np.sqrt(np.maximum(counts, 1e-30))
+
+
+def _summed_squares(problem: Problem, attributes: Attributes) -> Array:
     layout = problem.parameters.layout
     flat = aligned_zeros(layout.size)
     counts = layout.view(flat)
@@ -75,7 +85,7 @@ def feature_counts(problem: Problem) -> Array:
     shares = np.exp(problem.targets.allowed).reshape(-1, counts.moves.shape[1])
     shares[:1] = 0  # Row 0 allows any label, which is no sighting of one.
     one_hot = np.eye(layout.n_labels, counts.moves.shape[1], dtype=np.float32)
-    _count(problem.attributes, problem.targets, np.concatenate([one_hot, shares]), counts)
+    _count(attributes, problem.targets, np.concatenate([one_hot, shares]), counts)
     flat[problem.parameters.flat != 0] += 1  # Weights from a warm start stay free to change.
     return flat
 

@@ -22,14 +22,14 @@ MOST_BACKTRACKS = 30
 def lbfgs(
     objective: Callable[[], tuple[float, Array]],
     weights: Array,
-    counts: Array,
+    curvatures: Array,
     c1: float,
     c2: float,
     max_iter: int,
     tol: float,
 ) -> Iterator[Step]:
-    """`counts` has each weight's summed squared feature values; a weight with none stays as it is."""
-    free = np.flatnonzero(counts)
+    """`curvatures` guesses at the Hessian's diagonal, to save iterations. Where it is zero, a weight stays put."""
+    free = np.flatnonzero(curvatures)
 
     def evaluate(point: Array) -> tuple[float, Array]:
         weights[free] = point
@@ -38,8 +38,7 @@ def lbfgs(
         add_scaled(gradient, point, 2 * c2)
         return loss + c2 * dot(point, point) + (c1 * float(np.abs(point).sum(dtype=float)) if c1 else 0), gradient
 
-    # The curvature along a weight grows with its count. Starting from that guess saves a quarter of the iterations.
-    history = _History(1 / (2 * c2 + c1 + 0.1 * np.sqrt(counts[free])))
+    history = _History(1 / (2 * c2 + c1 + curvatures[free]))
     point = weights[free]
     value, gradient = evaluate(point)
     values = [value]

@@ -1,11 +1,14 @@
 """Losses of one labelled sequence, with their gradients. See `Loss` for the interface."""
 
+import math
+
 import numpy as np
 
 from seqlab.arrays import Array
 from seqlab.lattice.forward_backward import add_flows, backward, backward_in_beam, forward
 from seqlab.native.kernel import helper
-from seqlab.native.rows import add_row, fill_row
+from seqlab.native.rows import add_row, fill_row, row_maximum
+from seqlab.native.simd import LANES, exp, load, splat, store, total
 from seqlab.training.problem import Targets, Workspace
 
 
@@ -61,4 +64,28 @@ def crf_loss(work: Workspace, targets: Targets, first: int, length: int, weight:
         sign, marginals = -1, work.spare[:length]
     for t in range(length):
         add_row(work.gradient, t, marginals, t, -1.0)
+    return loss
+
+
+@helper
+def memm_loss(work: Workspace, targets: Targets, first: int, length: int, weight: float, beam: float | None) -> float:
+    """The sum of -log softmax(scores[t] + moves[label before])[label], over tokens where both labels are known."""
+    loss, before, gradient = 0.0, len(work.moves) - 2, work.gradient
+    for t in range(length):
+        label = targets.labels[first + t]
+        if label < 0 or before < 0:
+            fill_row(gradient, t, 0.0)
+        else:
+            add_row(work.scores, t, work.moves, before, 1.0)
+            top, sums = row_maximum(work.scores, t), splat(gradient, 0)
+            for j in range(0, gradient.shape[1], LANES):
+                store(gradient, t, j, exp(load(work.scores, t, j) - top))
+                sums = sums + load(gradient, t, j)
+            for j in range(0, gradient.shape[1], LANES):
+                store(gradient, t, j, load(gradient, t, j) / total(sums))
+            loss += top + math.log(total(sums)) - work.scores[t, label]
+            gradient[t, label] -= 1
+            if t:
+                add_row(work.move_gradient, before, gradient, t, weight)
+        before = label
     return loss

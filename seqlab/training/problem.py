@@ -7,6 +7,7 @@ import numpy as np
 
 from seqlab.arrays import Array
 from seqlab.features.attributes import Attributes
+from seqlab.lattice.chain import by_arrival
 from seqlab.lattice.forward_backward import Scratch
 from seqlab.native.kernel import kernel
 from seqlab.training.weights import Parameters
@@ -56,7 +57,15 @@ class Problem(NamedTuple):
         scores, gradient, spare = np.zeros((3, longest, width), np.float32)
         moves = self.parameters.weights.moves + self.grammar
         factors = np.exp(np.minimum(moves, 40))
-        return Workspace(scores, gradient, spare, moves, factors, np.zeros_like(moves), Scratch.make(longest, factors))
+        return Workspace(
+            scores,
+            gradient,
+            spare,
+            moves,
+            factors,
+            np.zeros_like(moves),
+            Scratch.make(longest, factors, by_arrival(factors)),
+        )
 
 
 @kernel()

@@ -1,0 +1,52 @@
+"""The `score` command."""
+
+import heapq
+import json
+import math
+from collections.abc import Iterator
+from typing import Any
+
+import click
+
+from seqlab.cli import options, text_input
+from seqlab.corpus import Sentence
+from seqlab.taggers import load
+
+
+@click.command()
+@text_input.options
+@click.option("-m", "--model", "model_file", metavar="MODEL", required=True, help="An HMM.")
+@click.option("--outliers", type=click.IntRange(1), metavar="N", help="Only the N least likely per token, in order.")
+@click.option("--missing", metavar="TOKEN", help="A token that stands for a missing one, to be summed out.")
+@click.option("--format", type=click.Choice(["tsv", "jsonl"]), default="tsv", help="Default: tsv.")
+@options.threads
+def score(
+    model_file: str, outliers: int | None, missing: str | None, format: str, threads: int | None, **given: Any
+) -> None:
+    """Say how likely each sentence of TEXT, a file (-i) or standard input is.
+
+    Each line has the natural log of its probability, that figure per token, and its tokens.
+    """
+    model = load(model_file).set_params(threads=threads)
+    model.log_prob([])  # A model that cannot answer says so before any input is read.
+    _, batches = text_input.TextInput(**given).sentences(model)
+
+    def scored(batch: list[Sentence]) -> Iterator[tuple[float, float, list[str]]]:
+        sequences = [[None if token == missing else token for token in sentence.tokens] for sentence in batch]
+        for sentence, total in zip(batch, model.log_prob(sequences).tolist(), strict=True):
+            yield total, total / max(1, len(sentence.tokens)), sentence.tokens
+
+    results = map(scored, batches)
+    if outliers:
+        results = map(iter, [heapq.nsmallest(outliers, (row for rows in results for row in rows), lambda row: row[1])])
+    for rows in results:
+        print("".join(_line(*row, format) for row in rows), end="", flush=True)
+
+
+def _line(total: float, per_token: float, tokens: list[str], format: str) -> str:
+    if format == "tsv":
+        return f"{total:.4f}\t{per_token:.4f}\t{' '.join(tokens)}\n"
+    figures = {"log_prob": total, "log_prob_per_token": per_token}
+    return (
+        json.dumps({name: x if math.isfinite(x) else None for name, x in figures.items()} | {"tokens": tokens}) + "\n"
+    )

@@ -1,0 +1,139 @@
+"""Every question that can be asked of a lattice, each sent to the dense kernels or to the trellis."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from seqlab.arrays import Array, owners
+from seqlab.errors import NoPathError
+from seqlab.lattice import walks
+from seqlab.lattice.chain import Chain, Lattice, PairChain, pad
+from seqlab.lattice.forward_backward import NEGLIGIBLE, Posterior, forward_backward
+from seqlab.lattice.trellis import Trellis
+from seqlab.lattice.viterbi import viterbi
+
+MOST_CANDIDATES = 64  # At one position of a first-order trellis.
+
+
+class RankedPaths(NamedTuple):
+    labels: Array  # (n, positions)
+    probabilities: Array  # (sequences, n); NaN past a sequence's last path
+
+
+def require_paths(log_totals: Array) -> None:
+    if log_totals.min(initial=0) == -np.inf:
+        raise NoPathError(int(log_totals.argmin()))
+
+
+def best_paths(lattice: Lattice) -> Array:
+    if isinstance(lattice.chain, Chain):
+        return viterbi(lattice).labels
+    trellis = Trellis.of(lattice, True, lattice.chain.beam, lattice.chain.most)
+    require_paths(trellis.totals)
+    path = np.empty(len(lattice.scores), np.int32)
+    walks.walk_best(path, trellis)
+    return path
+
+
+def posterior(lattice: Lattice, count_moves: bool = False) -> Posterior:
+    """Exact in first order. A sequence without a path has a log total of -inf."""
+    scores, bounds, chain = lattice
+    if not isinstance(chain, Chain):
+        return _spread(_trellis(lattice, False), scores.shape[1], count_moves)[0]
+    result, doubtful = forward_backward(lattice, count_moves)
+    for s in np.flatnonzero(doubtful):
+        positions = slice(bounds[s], bounds[s + 1])
+        trellis = Trellis.of(Lattice(scores[positions], bounds[s : s + 2] - bounds[s], chain), False)
+        log_totals, result.marginals[positions], move_counts = _spread(trellis, scores.shape[1], count_moves)[0]
+        result.log_totals[s] = log_totals[0]
+        result.move_counts[:] += move_counts
+    return result
+
+
+def marginals(lattice: Lattice) -> Array:
+    result = posterior(lattice)
+    require_paths(result.log_totals)
+    return result.marginals[:, : lattice.chain.n_labels]
+
+
+def _spread(trellis: Trellis, width: int, count_moves: bool) -> tuple[Posterior, Array]:
+    n_rows, n_labels = trellis.moves.shape
+    masses, counts = np.zeros(len(trellis.ahead)), np.zeros((n_rows * count_moves, n_labels + 1))
+    result = Posterior(trellis.totals, np.zeros((len(trellis.offsets) - 1, width)), counts)
+    walks.spread_mass(masses, result.marginals, counts, trellis)
+    return result, masses
+
+
+def _trellis(lattice: Lattice, best: bool) -> Trellis:
+    """Pruned so lightly that sums and runners-up hardly change."""
+    scores, _, chain = lattice
+    if isinstance(chain, PairChain):
+        return Trellis.of(lattice, best, 2 * chain.beam, chain.most)
+    if not best or chain.n_labels > MOST_CANDIDATES:
+        chances = posterior(lattice).marginals
+        least = np.full((len(chances), 1), 0 if best else NEGLIGIBLE)
+        if chain.n_labels > MOST_CANDIDATES:
+            least = np.maximum(least, np.partition(chances, -MOST_CANDIDATES)[:, -MOST_CANDIDATES, None])
+        lattice = lattice._replace(scores=np.where(chances >= least, scores, -np.inf))
+    return Trellis.of(lattice, best)
+
+
+def least_risk_paths(lattice: Lattice, costs: Array | None = None) -> Array:
+    """The possible paths of least expected cost; `costs[true, chosen]`. Without costs, the most labels right."""
+    chances = marginals(lattice)
+    gains = chances if costs is None else -(chances @ costs)
+    pruned = isinstance(lattice.chain, PairChain) and lattice.chain.most
+    possible = chances > 0 if pruned else lattice.scores[:, : gains.shape[1]] > -np.inf
+    return best_paths(Lattice(pad(np.where(possible, gains, -np.inf)), lattice.bounds, lattice.chain.grammar))
+
+
+def n_best_paths(lattice: Lattice, n: int) -> RankedPaths:
+    trellis = _trellis(lattice, True)
+    require_paths(trellis.totals)
+    log_paths = np.bincount(owners(lattice.bounds), np.log(np.diff(trellis.offsets))).max(initial=0)
+    n = min(n, math.ceil(math.exp(min(log_paths, 30))))
+    paths, choices = np.zeros((2, n, len(lattice.scores)), np.int32)
+    scores = np.full((len(lattice.bounds) - 1, n), -np.inf)
+    walks.walk_n_best(paths, scores, choices, np.zeros((n, 3), np.int64), trellis)
+    chances = np.minimum(np.exp(scores - posterior(lattice).log_totals[:, None]), 1)
+    return RankedPaths(paths, np.where(scores > -np.inf, chances, np.nan))
+
+
+def sample_paths(lattice: Lattice, n: int, random: np.random.Generator) -> Array:
+    """(n, positions), drawn from the posterior."""
+    trellis = _trellis(lattice, False)
+    require_paths(trellis.totals)
+    paths = np.empty((n, len(lattice.scores)), np.int32)
+    walks.walk_at_random(paths, random.random(paths.shape), trellis)
+    return paths
+
+
+def span_probabilities(lattice: Lattice, starts: Array, offsets: Array, labels: Array) -> Array:
+    """For each span, the probability that its labels, labels[offsets[i] : offsets[i + 1]], run from its start."""
+    trellis, chances = _trellis(lattice, False), np.zeros(len(starts))
+    require_paths(trellis.totals)
+    walks.walk_spans(chances, starts, offsets, labels, _spread(trellis, lattice.scores.shape[1], False)[1], trellis)
+    return np.minimum(chances, 1)
+
+
+def path_rows(labels: Array, bounds: Array, contexts: Array) -> tuple[Array, Array]:
+    """The row of moves by which each position is reached, and the row that it leads to."""
+    outside, starts = len(contexts) - 1, bounds[:-1][np.diff(bounds) > 0]
+    before = np.roll(labels, 1)
+    before[starts] = outside
+    leaving = contexts[before, labels]
+    arriving = np.roll(leaving, 1)
+    arriving[starts] = contexts[outside, outside]
+    return arriving, leaving
+
+
+def path_scores(lattice: Lattice, labels: Array) -> Array:
+    """The score of one given path through each sequence."""
+    scores, bounds, chain = lattice
+    moves, stops, contexts, _ = chain.histories
+    arriving, leaving = path_rows(labels, bounds, contexts)
+    steps = moves[arriving, labels] + scores[np.arange(len(labels)), labels]
+    ends = bounds[1:][np.diff(bounds) > 0] - 1
+    steps[ends] += stops[leaving[ends]]
+    return np.bincount(owners(bounds), steps, len(bounds) - 1).astype(np.float64)

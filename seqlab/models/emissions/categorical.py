@@ -1,0 +1,133 @@
+"""One symbol a position, which may also depend on the symbols before it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any, Self
+
+import numpy as np
+
+from seqlab.arrays import Array, bounds_of, owners
+from seqlab.errors import OptionError
+from seqlab.lattice.chain import pad
+from seqlab.models.emissions.base import Emissions, commonest, draw, log, normalised, tally
+from seqlab.models.emissions.symbols import FIRST_SYMBOL, MISSING, UNSEEN, Symbols
+from seqlab.models.options import check_count, check_distribution, check_prior
+
+MOST_COUNTS = 2**27
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class Categorical(Emissions):
+    """p(symbol | state, the `order` symbols before).
+
+    `prior` is a count added to every symbol, and to one that stands for all unseen ones; 0 gives maximum likelihood.
+    By default it is 1 if there is an order. Otherwise unseen symbols get the share of those that were seen once.
+    """
+
+    kind = "categorical"
+
+    order: int = 0
+    prior: float | None = None
+    symbols: list[Any] = field(default_factory=list)
+    occurrences: Array | None = None  # of each symbol in training
+
+    def __post_init__(self) -> None:
+        check_count("order", self.order, 16, least=0)
+        check_prior(self.prior)
+
+    @classmethod
+    def of(cls, probabilities: Any, symbols: Sequence[Any] | None = None) -> "Categorical":
+        """From a table of (states, symbols). The symbols are 0, 1, 2 and so on unless given."""
+        table = check_distribution("emissions", probabilities, 2)
+        names = [each.item() if isinstance(each, np.generic) else each for each in symbols or range(table.shape[1])]
+        if not len(names) == len(set(names)) == table.shape[1]:
+            raise OptionError(f"The emissions have {table.shape[1]} columns, so they need as many different symbols.")
+        return cls(symbols=names, prior=0.0, counts=[np.vstack([np.zeros((FIRST_SYMBOL, len(table))), table.T])])
+
+    @property
+    def probabilities(self) -> Array:
+        """(states, symbols before..., symbols), among the symbols that it knows."""
+        known = self.counts[0][(slice(FIRST_SYMBOL, None),) * (self.order + 1)]
+        return np.moveaxis(normalised(known + self._added, -2), -1, 0)
+
+    @property
+    def _added(self) -> float:
+        return float(self.order > 0) if self.prior is None else self.prior
+
+    @cached_property
+    def _symbols(self) -> Symbols:
+        return Symbols(self.symbols)
+
+    def shapes(self) -> list[tuple[int, ...]]:
+        return [(FIRST_SYMBOL + len(self.symbols),) * (self.order + 1)]
+
+    def knowing(self, sequences: list[Any], n_states: int) -> Self:
+        grown = replace(self, symbols=self._symbols.with_those_of(sequences))
+        size = FIRST_SYMBOL + len(grown.symbols)
+        if size ** (self.order + 1) * n_states > MOST_COUNTS:
+            raise OptionError(
+                f"Order {self.order} over {len(grown.symbols):,} symbols needs over {MOST_COUNTS:,} counts."
+            )
+        occurrences = np.bincount(grown._symbols.encode(sequences), minlength=size)[FIRST_SYMBOL:]
+        occurrences[: len(self.symbols)] += 0 if self.occurrences is None else self.occurrences
+        return replace(grown, occurrences=occurrences).widened(n_states)
+
+    def with_counts(self, counts: list[Array]) -> Self:
+        changed = super().with_counts(counts)
+        vars(changed)["_symbols"] = self._symbols  # Not worth building again at each iteration.
+        return changed
+
+    def encode(self, sequences: list[Any]) -> Array:
+        """Rows of the table. Before a sequence's start, the symbols count as missing."""
+        rows = ids = self._symbols.encode(sequences)
+        if self.order:
+            bounds, size = bounds_of(sequences), FIRST_SYMBOL + len(self.symbols)
+            places = np.arange(len(ids)) - bounds[owners(bounds)]
+            for back in range(1, self.order + 1):
+                rows = rows + np.where(places >= back, np.roll(ids, back), MISSING) * size**back
+        return rows
+
+    @cached_property
+    def _table(self) -> Array:
+        """(contexts, symbol ids, states)"""
+        counts = self.counts[0].reshape(-1, *self.counts[0].shape[-2:])
+        table = np.ones_like(counts)
+        if self._added:
+            table[:, UNSEEN:] = normalised(counts[:, UNSEEN:] + self._added, 1)
+        else:
+            seen = self.occurrences
+            unseen = 0 if self.prior == 0 or seen is None else ((seen == 1).sum() + 0.001) / (seen.sum() + 1)
+            table[:, UNSEEN], table[:, FIRST_SYMBOL:] = unseen, normalised(counts[:, FIRST_SYMBOL:], 1) * (1 - unseen)
+        return table
+
+    @cached_property
+    def _logs(self) -> tuple[Array, Array]:
+        logs = pad(log(self._table).reshape(-1, self._table.shape[-1]))
+        return logs.astype(np.float32), logs
+
+    def scores(self, observations: Array, exact: bool) -> Array:
+        return self._logs[exact].take(observations, axis=0, mode="clip")
+
+    def count(self, counts: list[Array], observations: Array, shares: Array) -> None:
+        tally(observations, shares, counts[0].reshape(-1, counts[0].shape[-1]))
+
+    @property
+    def log_prior(self) -> float:
+        return self._added * float(np.log(self._table).sum()) if self._added else 0.0
+
+    def sample(self, states: Array, bounds: Array, random: np.random.Generator) -> list[Any]:
+        contexts, size, n_states = self._table.shape
+        table = normalised(self._table[:, FIRST_SYMBOL:], 1).transpose(0, 2, 1).reshape(contexts * n_states, -1)
+        if self.order == 0:
+            return [self.symbols[k] for k in draw(table, states, random)]
+        limits, drawn, starts, context = table.cumsum(axis=1), [], set(bounds.tolist()), 0
+        for t, (state, uniform) in enumerate(zip(states.tolist(), random.random(len(states)), strict=True)):
+            row = limits[(0 if t in starts else context) * n_states + state]
+            drawn.append(int(row.searchsorted(uniform * row[-1], "right")))
+            context = ((0 if t in starts else context) * size + FIRST_SYMBOL + drawn[-1]) % contexts
+        return [self.symbols[k] for k in drawn]
+
+    def strongest(self, n: int) -> list[list[tuple[str, float]]]:
+        totals = self.counts[0].reshape(self._table.shape).sum(axis=0)
+        return commonest(normalised(totals[FIRST_SYMBOL:], 0).T, self.symbols, n)

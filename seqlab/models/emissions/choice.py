@@ -1,0 +1,57 @@
+"""Picks the emissions that suit the training data."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from itertools import chain
+from numbers import Integral
+from typing import Any
+
+import numpy as np
+
+from seqlab.errors import DataError, OptionError
+from seqlab.features.choice import are_characters
+from seqlab.models.emissions import Categorical, Emissions, Gaussian, Independent, Multinomial, WordEmissions
+
+NAMED: dict[str, Any] = {kind.kind: kind for kind in (WordEmissions, Categorical, Gaussian, Multinomial)}
+
+
+def choose_emissions(
+    asked: Emissions | str | None, sequences: list[Any], labelled: bool, prior: float | None
+) -> Emissions:
+    if asked is None:
+        asked = _suited(sequences, labelled and prior is None)
+    elif isinstance(asked, str) and asked in NAMED:
+        asked = NAMED[asked]()
+    if not isinstance(asked, Emissions):
+        raise OptionError(
+            f"emissions is {asked!r:.40}. Choose from {', '.join(NAMED)}, or a class of seqlab.emissions."
+        )
+    return with_prior(asked, prior)
+
+
+def with_prior(emissions: Any, prior: float | None) -> Emissions:
+    if prior is None:
+        return emissions
+    if isinstance(emissions, Independent):
+        return replace(emissions, columns=[with_prior(column, prior) for column in emissions.columns])
+    if isinstance(emissions, WordEmissions):
+        raise OptionError("Word emissions smooth themselves. For emission_prior, use emissions='categorical'.")
+    return replace(emissions, prior=prior)
+
+
+def _suited(sequences: list[Any], smooth_words: bool) -> Emissions:
+    token = next((token for token in chain.from_iterable(sequences) if token is not None), None)
+    if token is None:
+        raise DataError("There is nothing to learn from: every observation is missing.")
+    if isinstance(token, str):
+        return WordEmissions() if smooth_words and not are_characters(sequences) else Categorical()
+    if isinstance(token, tuple) and any(isinstance(value, str) for value in token):
+        columns = Independent(columns=[Categorical()] * len(token)).split(sequences)
+        return Independent(columns=[_suited(column, smooth_words and k == 0) for k, column in enumerate(columns)])
+    if isinstance(token, Mapping | set | frozenset) or (isinstance(token, list) and set(map(type, token)) <= {str}):
+        return Multinomial()
+    whole = isinstance(token, Integral) or (
+        isinstance(token, np.ndarray) and token.dtype.kind in "iu" and token.size == 1
+    )
+    floats = whole and any(isinstance(value, float) for each in sequences if isinstance(each, list) for value in each)
+    return Categorical() if whole and not floats else Gaussian()

@@ -1,0 +1,264 @@
+"""Real vectors, from one Gaussian a state or from a mixture of them. NaN is a missing value."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+
+from seqlab.arrays import Array
+from seqlab.errors import DataError, OptionError
+from seqlab.features.attributes import LARGEST_VALUE
+from seqlab.features.vectors import stack_vectors
+from seqlab.lattice.chain import pad
+from seqlab.models.emissions.base import Emissions, draw, log, normalised
+from seqlab.models.emissions.clusters import cluster_centres
+from seqlab.models.options import check_count, check_distribution, check_prior
+
+COVARIANCES = ("diagonal", "full", "tied")
+LEAST_VARIANCE = 1e-9  # As a share of the data's.
+
+
+class Estimate(NamedTuple):
+    """One row for each component of each state, component by component."""
+
+    weights: Array
+    means: Array  # from the origin
+    covariances: Array  # variances only, if diagonal
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class Gaussian(Emissions):
+    """`prior` is a number of imagined observations, in each component, with the variances of all the data."""
+
+    kind = "gaussian"
+
+    covariance: str = "diagonal"
+    components: int = 1
+    prior: float | None = None
+    origin: Array = field(default_factory=lambda: np.zeros(0))  # Moments about a point near the data keep their digits.
+
+    def __post_init__(self) -> None:
+        if self.covariance not in COVARIANCES:
+            raise OptionError(f"covariance is {self.covariance!r}. Choose from {', '.join(COVARIANCES)}.")
+        check_count("components", self.components, 10_000)
+        check_prior(self.prior)
+
+    @classmethod
+    def of(cls, means: Any, covariances: Any, weights: Any = None, covariance: str = "diagonal") -> "Gaussian":
+        """From parameters in the shapes in which they are read back."""
+        means, covariances = np.array(means, float), np.array(covariances, float)
+        mixed = weights is not None
+        wanted = {"full": means.shape + means.shape[-1:], "tied": means.shape[-1:] * 2}.get(covariance, means.shape)
+        if (
+            means.ndim != 2 + mixed
+            or covariances.shape != wanted
+            or not np.isfinite([means.sum(), covariances.sum()]).all()
+        ):
+            axes = "(states, components, dimensions)" if mixed else "(states, dimensions)"
+            raise OptionError(
+                f"means must be finite with shape {axes}, and {covariance} covariances of shape {wanted}."
+            )
+        shares = check_distribution("weights", weights, 2) if mixed else np.ones((len(means), 1))
+        model = cls(
+            covariance=covariance, components=shares.shape[1], origin=means.reshape(-1, means.shape[-1]).mean(axis=0)
+        )
+        if (covariances if model._diagonal else np.linalg.eigvalsh(covariances)).min() <= 0:
+            raise OptionError("Variances must be above zero, and covariance matrices positive definite.")
+        tail = wanted[-1:] if model._diagonal else wanted[-2:]
+        spread = np.broadcast_to(covariances, means.shape[:-1] + tail).reshape(*shares.shape, *tail)
+        means = means.reshape(*shares.shape, -1) - model.origin
+        return model._having(*(each.swapaxes(0, 1).reshape(-1, *each.shape[2:]) for each in (shares, means, spread)))
+
+    @property
+    def means(self) -> Array:
+        """(states, dimensions); in a mixture, (states, components, dimensions)."""
+        return self._by_state(self._estimate.means + self.origin)
+
+    @property
+    def covariances(self) -> Array:
+        """Variances in the shape of `means`; if full, a matrix for each; if tied, one matrix."""
+        return (
+            self._estimate.covariances[0] if self.covariance == "tied" else self._by_state(self._estimate.covariances)
+        )
+
+    @property
+    def weights(self) -> Array:
+        """(states, components)"""
+        return self._estimate.weights.reshape(self.components, -1).T
+
+    def _by_state(self, rows: Array) -> Array:
+        return rows.reshape(self.components, -1, *rows.shape[1:]).swapaxes(0, 1) if self.components > 1 else rows
+
+    @property
+    def _diagonal(self) -> bool:
+        return self.covariance == "diagonal"
+
+    def _squares(self, vectors: Array) -> Array:
+        return vectors**2 if self._diagonal else vectors[:, :, None] * vectors[:, None, :]
+
+    def _having(self, sizes: Array, means: Array, covariances: Array) -> Self:
+        moments = np.ones(len(sizes)), means, covariances + self._squares(means)
+        return self.with_counts(
+            [(each.T * sizes).reshape(*shape, -1) for each, shape in zip(moments, self.shapes(), strict=True)]
+        )
+
+    def shapes(self) -> list[tuple[int, ...]]:
+        size = len(self.origin)
+        return [(self.components,), (size, self.components), (size,) * (2 - self._diagonal) + (self.components,)]
+
+    def knowing(self, sequences: list[Any], n_states: int) -> Self:
+        if len(self.origin):
+            return self.widened(n_states)
+        vectors = self.encode(sequences)
+        origin = np.nansum(vectors, axis=0) / np.maximum(1, np.isfinite(vectors).sum(axis=0))
+        return replace(self, origin=origin).widened(n_states)
+
+    def encode(self, sequences: list[Any]) -> Array:
+        vectors = stack_vectors([_as_rows(each, len(self.origin)) for each in sequences], len(self.origin) or None)
+        if (np.abs(vectors) > LARGEST_VALUE).any():
+            raise DataError(f"Values must lie within ±{LARGEST_VALUE:g}, or be NaN where they are missing.")
+        return vectors - self.origin if len(self.origin) else vectors
+
+    @cached_property
+    def _estimate(self) -> Estimate:
+        sizes, sums, squares = (each.reshape(*each.shape[:-2], -1).T for each in self.counts)
+        everything = max(sizes.sum(), 1e-300)
+        spread = (squares.sum(axis=0) / everything - self._squares(sums.sum(axis=0)[None] / everything))[0]
+        variances = np.maximum(spread if self._diagonal else spread.diagonal(), 0)
+        variances = np.where(variances > 0, variances, 1)
+        overall = variances if self._diagonal else np.diag(variances)
+        means = sums / np.maximum(sizes, 1e-300)[:, None]
+        scatter, seen = squares - (self._squares(means).T * sizes).T, sizes
+        if self.covariance == "tied":
+            scatter, seen = np.broadcast_to(scatter.sum(axis=0), scatter.shape), np.full(len(sizes), everything)
+        prior = self.prior or 1e-200  # A component with no data gets the overall variances.
+        covariances = ((scatter + prior * overall).T / (seen + prior)).T
+        if self._diagonal:
+            covariances = np.maximum(covariances, LEAST_VARIANCE * variances)
+        else:
+            scale = np.sqrt(np.outer(variances, variances))
+            values, vectors = np.linalg.eigh(covariances / scale)
+            covariances = vectors * np.maximum(values, LEAST_VARIANCE)[:, None] @ vectors.swapaxes(1, 2) * scale
+        return Estimate(normalised(sizes.reshape(self.components, -1), 0).ravel(), means, covariances)
+
+    def _patterns(self, vectors: Array) -> Iterator[tuple[Any, Array]]:
+        """Rows that have the same dimensions present, and those dimensions."""
+        present = ~np.isnan(vectors)
+        if present.all():
+            yield slice(None), np.arange(vectors.shape[1])
+            return
+        patterns, of_row = np.unique(present, axis=0, return_inverse=True)
+        for k, pattern in enumerate(patterns):
+            yield np.flatnonzero(of_row.ravel() == k), np.flatnonzero(pattern)
+
+    def _component_logs(self, vectors: Array) -> Array:
+        """log (weight * density) of each component, with missing dimensions integrated out."""
+        weights, means, covariances = self._estimate
+        logs = np.empty((len(vectors), len(weights)))
+        for rows, present in self._patterns(vectors):
+            x, centres = vectors[rows][:, present], means[:, present]
+            if self._diagonal:
+                precisions = 1 / covariances[:, present]
+                log_volumes = -np.log(precisions).sum(axis=1) + (centres**2 * precisions).sum(axis=1)
+                halves = np.hstack([x * x, x]) @ np.vstack([-precisions.T / 2, (centres * precisions).T])
+            else:
+                roots = np.linalg.cholesky(covariances[:, present][:, :, present])
+                log_volumes = 2 * np.log(roots.diagonal(axis1=1, axis2=2)).sum(axis=1)
+                whitened = (
+                    x @ each.T - each @ centre for each, centre in zip(np.linalg.inv(roots), centres, strict=True)
+                )
+                halves = np.array([np.einsum("td,td->t", each, each) for each in whitened]).T / -2
+            halves += log(weights) - (log_volumes + len(present) * np.log(2 * np.pi)) / 2
+            if isinstance(rows, slice):
+                return halves
+            logs[rows] = halves
+        return logs
+
+    def scores(self, observations: Array, exact: bool) -> Array:
+        logs = self._component_logs(observations)
+        if self.components > 1:
+            logs = logs.reshape(len(logs), *self.counts[0].shape)
+            top = logs.max(axis=1)
+            logs = top + np.log(np.exp(logs - top[:, None]).sum(axis=1))
+        return pad(logs) if exact else pad(np.maximum(logs - logs.max(axis=1, keepdims=True), -1e30), np.float32)
+
+    def count(self, counts: list[Array], observations: Array, shares: Array) -> None:
+        shares, trained = shares[:, : counts[0].shape[1]], self.counts[0].any()
+        if self.components > 1:
+            logs = self._component_logs(observations).reshape(len(shares), *counts[0].shape)
+            shares = (normalised(np.exp(logs - logs.max(axis=1, keepdims=True)), 1) * shares[:, None]).reshape(
+                len(shares), -1
+            )
+        sizes, sums, squares = (each.reshape(-1, shares.shape[1]) for each in counts)
+        for rows, present in self._patterns(observations):
+            x, weights = observations[rows], shares[rows]
+            if len(present) == x.shape[1] or (len(present) and not trained):
+                x = x if len(present) == x.shape[1] else np.nan_to_num(x)
+                moments = np.hstack([np.ones((len(x), 1)), x, self._squares(x).reshape(len(x), -1)]).T @ weights
+                for target, moment in zip((sizes, sums, squares), np.split(moments, [1, 1 + len(sums)]), strict=True):
+                    target += moment
+            elif len(present):
+                for c, weight in enumerate(weights.T):
+                    filled, doubt = self._completed(x, present, c)
+                    sizes[0, c] += weight.sum()
+                    sums[:, c] += weight @ filled
+                    squares[:, c] += weight @ (self._squares(filled) + doubt).reshape(len(x), -1)
+
+    def _completed(self, vectors: Array, present: Array, component: int) -> tuple[Array, Array]:
+        """The expected vectors under one component, given their present dimensions, and the covariance that is left."""
+        mean, covariance = self._estimate.means[component], self._estimate.covariances[component]
+        matrix = np.diag(covariance) if self._diagonal else covariance
+        gains = np.linalg.solve(matrix[present][:, present], matrix[present])
+        doubt = matrix - matrix[:, present] @ gains
+        return mean + (vectors[:, present] - mean[present]) @ gains, doubt.diagonal() if self._diagonal else doubt
+
+    def has_hidden_parts(self, batches: list[Array]) -> bool:
+        return self.components > 1 or any(np.ptp(np.isnan(each).view(np.int8), axis=1).any() for each in batches)
+
+    def scattered(self, batches: list[Array], random: np.random.Generator, states: bool) -> Self:
+        _, means, covariances = self._estimate
+        if states:
+            means = cluster_centres(np.nan_to_num(np.concatenate(batches)), len(means) // self.components, random)
+            means = np.tile(means, (self.components, 1))
+            covariances = covariances / len(means) ** min(1, 2 / means.shape[1])
+        if self.components > 1:
+            deviations = np.sqrt(covariances if self._diagonal else covariances.diagonal(axis1=1, axis2=2))
+            means = means + deviations * random.normal(0, 0.5, means.shape)
+        return self._having(self.counts[0].ravel(), means, covariances) if states or self.components > 1 else self
+
+    @property
+    def log_prior(self) -> float:
+        if not self.prior:
+            return 0.0
+        covariances = self._estimate.covariances[: 1 if self.covariance == "tied" else None]
+        matrices = covariances[:, :, None] * np.eye(len(self.origin)) if self._diagonal else covariances
+        pooled = Gaussian(origin=self.origin, covariance=self.covariance)
+        pooled = pooled.with_counts([each.sum(axis=(-2, -1), keepdims=True) for each in self.counts])
+        variances = pooled._estimate.covariances[0]
+        traces = np.linalg.inv(matrices).diagonal(axis1=1, axis2=2) * (
+            variances if self._diagonal else variances.diagonal()
+        )
+        return -self.prior / 2 * float(np.linalg.slogdet(matrices)[1].sum() + traces.sum())
+
+    def sample(self, states: Array, bounds: Array, random: np.random.Generator) -> Array:
+        _, means, covariances = self._estimate
+        picks = draw(self.weights, states, random) * len(self.weights) + states
+        noise = random.standard_normal((len(states), len(self.origin)))
+        if self._diagonal:
+            return self.origin + means[picks] + noise * np.sqrt(covariances[picks])
+        return self.origin + means[picks] + np.einsum("tij,tj->ti", np.linalg.cholesky(covariances)[picks], noise)
+
+    def strongest(self, n: int) -> list[list[tuple[str, float]]]:
+        means = self.means if self.components == 1 else np.einsum("sk,skd->sd", self.weights, self.means)
+        return [[(f"mean of dimension {d}", float(value)) for d, value in enumerate(row[:n])] for row in means]
+
+
+def _as_rows(sequence: Any, dimensions: int) -> Any:
+    """A sequence of single numbers is one column, and None is a row of NaN."""
+    if isinstance(sequence, np.ndarray) and sequence.dtype != object:
+        return sequence[:, None] if sequence.ndim == 1 else sequence
+    rows = [token if token is None or np.ndim(token) else [token] for token in sequence]
+    gap = [np.nan] * next((len(row) for row in rows if row is not None), dimensions or 1)
+    return [gap if row is None else row for row in rows]

@@ -1,0 +1,94 @@
+"""A token as a bag of shared features, each drawn on its own given the state, as in naive Bayes."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any, Self
+
+import numpy as np
+
+from seqlab.arrays import Array, owners
+from seqlab.errors import DataError
+from seqlab.features.attributes import Attributes, Features
+from seqlab.features.choice import choose_features, restore_features
+from seqlab.models.emissions.base import Emissions, commonest, log, normalised, tally
+from seqlab.models.options import check_prior
+from seqlab.state import State
+from seqlab.training.weights import Layout, Parameters
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class Multinomial(Emissions):
+    """For feature dicts, or words with `templates`. `prior` is a count added to every feature; the default is 0.1."""
+
+    kind = "multinomial"
+
+    templates: Sequence[str] | None = None
+    prior: float | None = None
+    features: Features | None = None
+
+    def __post_init__(self) -> None:
+        check_prior(self.prior)
+
+    @property
+    def _known(self) -> Features:
+        assert self.features is not None
+        return self.features
+
+    @property
+    def _added(self) -> float:
+        return 0.1 if self.prior is None else self.prior
+
+    def shapes(self) -> list[tuple[int, ...]]:
+        return [(self._known.size,)]
+
+    def knowing(self, sequences: list[Any], n_states: int) -> Self:
+        features = self.features or choose_features(sequences, self.templates, min_count=1)
+        features, _, moved = features.learn(sequences, np.full(sum(map(len, sequences)), -1, np.int32))
+        counts = np.zeros((features.size, n_states))
+        counts[moved] = self.counts[0] if self.counts else 0
+        return replace(self, features=features, counts=[counts])
+
+    def encode(self, sequences: list[Any]) -> Attributes:
+        attributes = self._known.extract(sequences)
+        if (negative := attributes.ids[(attributes.values < 0).nonzero()]).any():
+            [name] = self._known.names(negative[negative > 0][:1], [])
+            raise DataError(
+                f"An HMM counts features, but {name!r:.60} is negative. Give arrays of numbers, or use a CRF."
+            )
+        return attributes
+
+    @cached_property
+    def _probabilities(self) -> Array:
+        return normalised(self.counts[0][1:] + self._added, 0)
+
+    @cached_property
+    def _parameters(self) -> Parameters:
+        parameters = Parameters(Layout.dense(*self.counts[0].shape))
+        # Finite, as a feature with the value 0 must add 0.
+        parameters.weights.dense[1:, : self.counts[0].shape[1]] = np.maximum(log(self._probabilities), -1e4)
+        return parameters
+
+    def scores(self, observations: Attributes, exact: bool) -> Array:
+        return self._parameters.scores(observations).astype(np.float64 if exact else np.float32, copy=False)
+
+    def count(self, counts: list[Array], observations: Attributes, shares: Array) -> None:
+        shares = shares[owners(observations.offsets)]
+        tally(
+            observations.ids, shares * observations.values[:, None] if len(observations.values) else shares, counts[0]
+        )
+
+    @property
+    def log_prior(self) -> float:
+        return self._added * float(np.log(self._probabilities).sum()) if self._added else 0.0
+
+    def strongest(self, n: int) -> list[list[tuple[str, float]]]:
+        tops = commonest(self._probabilities.T, list(range(1, self._known.size)), n)
+        return [[(self._known.names([int(attribute)], [])[0], chance) for attribute, chance in top] for top in tops]
+
+    def state(self) -> State:
+        return super().state() | {"features": self.features and {"kind": self.features.kind, **self.features.state()}}
+
+    @classmethod
+    def restore(cls, state: State) -> Self:
+        return super().restore(state | {"features": state["features"] and restore_features(state["features"])})

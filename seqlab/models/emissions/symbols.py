@@ -1,0 +1,80 @@
+"""Ids for the symbols of categorical emissions: strings or whole numbers."""
+
+from collections.abc import Sequence
+from functools import cached_property
+from itertools import chain, repeat
+from numbers import Integral
+from typing import Any
+
+import numpy as np
+
+from seqlab.arrays import Array
+from seqlab.errors import InputTypeError
+from seqlab.features.characters import encode
+
+MISSING, UNSEEN, FIRST_SYMBOL = 0, 1, 2
+_TABLE_SIZE = 0x110000  # Characters, and numbers below this, are looked up in an array.
+
+
+class Symbols:
+    def __init__(self, symbols: Sequence[Any]) -> None:
+        self.symbols = list(symbols)
+        self._index = {None: MISSING} | dict(
+            zip(symbols, range(FIRST_SYMBOL, FIRST_SYMBOL + len(symbols)), strict=True)
+        )
+
+    def with_those_of(self, sequences: list[Any]) -> list[Any]:
+        """The symbols, followed by the new ones in sorted order."""
+        if (numbers := _as_numbers(sequences)) is not None:
+            found = np.flatnonzero(np.bincount(numbers)).tolist()
+            new = {*map(chr, found)} if isinstance(sequences[0], str) else {*found}
+        else:
+            new = {*_tokens(sequences)}
+        return self.symbols + sorted(map(_checked, new - self._index.keys()), key=lambda s: (isinstance(s, str), s))
+
+    def encode(self, sequences: list[Any]) -> Array:
+        if (numbers := _as_numbers(sequences)) is not None:
+            return self._tables[isinstance(sequences[0], str)].take(numbers, mode="clip")
+        tokens = _tokens(sequences)
+        ids = np.fromiter(map(self._index.get, tokens, repeat(UNSEEN)), np.intp, len(tokens))
+        for t in np.flatnonzero(ids == UNSEEN):
+            _checked(tokens[t])
+        return ids
+
+    @cached_property
+    def _tables(self) -> list[Array]:
+        """By number and by code point. The last entry of each stands for all greater ones."""
+        numbers = {s: k for s, k in self._index.items() if isinstance(s, int) and 0 <= s < _TABLE_SIZE}
+        codes = {ord(s): k for s, k in self._index.items() if isinstance(s, str) and len(s) == 1}
+        tables = [np.full(max(known, default=0) + 2, UNSEEN, np.intp) for known in (numbers, codes)]
+        for table, known in zip(tables, (numbers, codes), strict=True):
+            table[list(known)] = list(known.values())
+        return tables
+
+
+def _as_numbers(sequences: list[Any]) -> Array | None:
+    """Strings as code points, or arrays of small whole numbers, end to end."""
+    kinds = set(map(type, sequences))
+    if kinds == {str}:
+        return encode("".join(sequences))
+    if kinds == {np.ndarray} and all(each.dtype.kind == "i" and each.size == len(each) for each in sequences):
+        numbers = np.concatenate(sequences, axis=None)
+        return numbers if numbers.min(initial=0) >= 0 and numbers.max(initial=0) < _TABLE_SIZE else None
+    return None
+
+
+def _tokens(sequences: list[Any]) -> list[Any]:
+    flat = [
+        each.ravel().tolist() if isinstance(each, np.ndarray) and each.size == len(each) else each for each in sequences
+    ]
+    tokens = list(chain.from_iterable(flat))
+    for kind in set(map(type, tokens)):
+        if kind.__hash__ is None:
+            _checked(next(token for token in tokens if type(token) is kind))
+    return tokens
+
+
+def _checked(symbol: Any) -> str | int:
+    if not isinstance(symbol, str | Integral):
+        raise InputTypeError(f"Categorical emissions take strings or whole numbers, not {symbol!r:.60}.")
+    return str(symbol) if isinstance(symbol, str) else int(symbol)

@@ -1,0 +1,16 @@
+"""The maximum-entropy Markov model."""
+
+from dataclasses import dataclass
+
+from seqlab.lattice.local import normalise_locally
+from seqlab.models.linear import LinearModel
+from seqlab.training.losses import memm_loss
+
+
+@dataclass(eq=False, repr=False, kw_only=True)
+class MEMM(LinearModel):
+    """p(labels | tokens) = the product of p(label | previous label, tokens), each normalised on its own."""
+
+    method = "memm"
+    loss = memm_loss
+    normalise = normalise_locally

@@ -1,0 +1,77 @@
+"""Features and their weights: from sequences to position scores."""
+
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+
+from seqlab.arrays import Array, bounds_from
+from seqlab.features.attributes import Attributes, Features
+from seqlab.features.choice import restore_features
+from seqlab.features.templated import TemplateFeatures
+from seqlab.features.words import Words
+from seqlab.lattice.chain import Chain, PairChain
+from seqlab.models.single import SingleTagger
+from seqlab.native.kernel import interpreting
+from seqlab.state import State
+from seqlab.training.weights import Parameters
+
+FOLDED_BUDGET = 2**24  # Summed weights kept for known words: 64 MB.
+
+
+class Scorer:
+    def __init__(self, features: Features, parameters: Parameters) -> None:
+        self.features, self.parameters = features, parameters
+        self._folded: tuple[TemplateFeatures, Parameters] | None = None
+        self._singles: dict[Chain, SingleTagger] = {}
+
+    def fold(self) -> tuple[TemplateFeatures, Parameters] | None:
+        """The features and weights folded for speed, once kernels are compiled and that takes no time."""
+        if self._folded is None and isinstance(self.features, TemplateFeatures) and not interpreting():
+            features, sums = self.features.folded(FOLDED_BUDGET // self.parameters.weights.dense.shape[1])
+            self._folded = features, self.parameters.with_sums(sums)
+        return self._folded
+
+    def scores(self, sequences: Any) -> tuple[Array, Array]:
+        """With the sequences' bounds."""
+        features, parameters = self._folded or self.fold() or (self.features, self.parameters)
+        attributes = features.extract(sequences)
+        return parameters.scores(attributes), attributes.bounds
+
+    def best_path(self, tokens: Any, chain: Chain | PairChain) -> Array | None:
+        """The short cut for one sentence, where it applies."""
+        if not isinstance(chain, Chain):
+            return None
+        if chain not in self._singles:
+            if not (folded := self.fold()) or len(folded[0].lexicons) > 1:
+                return None
+            self._singles[chain] = SingleTagger(*folded, chain)
+        return self._singles[chain].best_path(tokens)
+
+    def strongest(self, n: int, classes: list[Any]) -> list[list[tuple[str, float]]]:
+        """For each label, the attributes with the greatest weights."""
+        pairs, weights = self.parameters.nonzero()
+        attributes, labels = np.divmod(pairs[weights > 0], len(classes))
+        weights = weights[weights > 0]
+        order, firsts = np.lexsort((-weights, labels)), bounds_from(np.bincount(labels, minlength=len(classes)))
+        tops = [order[first:last][:n] for first, last in pairwise(firsts)]
+        return [
+            list(zip(self.features.names(attributes[top], classes), weights[top].tolist(), strict=True)) for top in tops
+        ]
+
+    def evidence(self, tokens: Any, classes: list[Any]) -> list[list[tuple[str, Array]]]:
+        ids, values, offsets, bounds = self.features.extract(tokens if isinstance(tokens, Words) else [tokens])
+        rows = self.parameters.scores(Attributes(ids, values, np.arange(len(ids) + 1), bounds))
+        known = [first + np.flatnonzero(ids[first:last]) for first, last in pairwise(offsets)]
+        return [list(zip(self.features.names(ids[each], classes), rows[each], strict=True)) for each in known]
+
+    def state(self) -> State:
+        return {"features": {"kind": self.features.kind, **self.features.state()}, "weights": self.parameters.state()}
+
+    @classmethod
+    def restore(cls, state: State, n_labels: int) -> "Scorer":
+        features = restore_features(state["features"])
+        return cls(features, Parameters.restore(state["weights"], features.size, n_labels))
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return Scorer, (self.features, self.parameters)

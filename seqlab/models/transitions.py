@@ -1,0 +1,148 @@
+"""An HMM's moves between states, of first or second order, as counts and the probabilities that follow from them."""
+
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+
+from seqlab.arrays import Array
+from seqlab.lattice.chain import Chain, Histories, PairChain, pad
+from seqlab.models.emissions.base import log, normalised
+from seqlab.state import State, require, stored_array
+
+OUTSIDE = -1  # The start or the stop. As an index it is the last row or column, where those are kept.
+ANY = -2  # In place of the state before last.
+ALL_PAIRS = 64  # With more states than this, only pairs seen in training get a row of their own.
+EXACT = 10  # With no more states than this, second-order inference prunes nothing.
+MOST_CANDIDATES = 20
+NEW_MOVE_WEIGHT = 5.0  # Witten-Bell smoothing: how much each different successor adds to the shorter history's say.
+
+
+@dataclass(frozen=True, eq=False)
+class Transitions:
+    n_states: int
+    order: int
+    prior: float | None  # a count added to every move; None interpolates shorter histories
+    stops: bool  # whether ending is a move too
+    beam: float
+    moves: Array = field(default_factory=lambda: np.zeros((0, 3), np.int32))  # rows of (before last, last, next)
+    counts: Array = field(default_factory=lambda: np.zeros(0))
+
+    def plus(self, moves: Array, counts: Array) -> Self:
+        shape = (self.n_states + 2,) * 3
+        moves, counts = np.concatenate([self.moves, moves]), np.concatenate([self.counts, counts])
+        keys, places = np.unique(np.ravel_multi_index(tuple(moves.T - ANY), shape), return_inverse=True)
+        moves = (np.column_stack(np.unravel_index(keys, shape)) + ANY).astype(np.int32)
+        return replace(self, moves=moves, counts=np.bincount(places, counts, len(keys)).astype(np.float64))
+
+    def plus_paths(self, labels: Array, bounds: Array, weights: Array) -> Self:
+        """Count the moves between known labels. No sequence is empty."""
+        lengths = np.diff(bounds)
+        path = np.insert(np.where(labels < 0, ANY, labels), np.repeat(bounds, 2), OUTSIDE)
+        moves = np.lib.stride_tricks.sliding_window_view(path, 3).copy()
+        amounts = np.repeat(weights, lengths + 2).astype(np.float64)
+        known = (moves[:, 1:] != ANY).all(axis=1) & (moves[:, 1:] != OUTSIDE).any(axis=1)
+        return self.plus(moves[known], amounts[known])
+
+    def from_rows(self, counts: Array) -> Self:
+        """With these counts, which are laid out as the chain's rows are."""
+        rows, following = np.nonzero(counts)
+        following = np.where(following == self.n_states, OUTSIDE, following)
+        moves = np.column_stack([self._pairs[rows], following]).astype(np.int32)
+        return replace(self, moves=moves, counts=counts[counts != 0])
+
+    def relabelled(self, places: Array, n_states: int) -> Self:
+        return replace(self, n_states=n_states, moves=np.append(places, [ANY, OUTSIDE]).astype(np.int32)[self.moves])
+
+    @cached_property
+    def _pairs(self) -> Array:
+        """The (before last, last) of each row of moves. First come those for one state, then the start's."""
+        states = np.append(np.arange(self.n_states), OUTSIDE)
+        singles = np.column_stack([np.full(len(states), ANY), states])
+        if self.order == 1:
+            return singles
+        if self.n_states <= ALL_PAIRS:
+            return np.concatenate([singles, np.stack(np.meshgrid(states, states[:-1]), axis=-1).reshape(-1, 2)])
+        seen = self.moves[(self.moves[:, 0] != ANY) & (self.moves[:, 1] != OUTSIDE), :2]
+        return np.concatenate([singles, np.unique(seen, axis=0)])
+
+    @cached_property
+    def contexts(self) -> Array:
+        size = self.n_states + 1
+        contexts = np.tile(np.arange(size, dtype=np.int32), (size, 1))
+        contexts[tuple(self._pairs[size:].T)] = np.arange(size, len(self._pairs))
+        return contexts
+
+    @cached_property
+    def probabilities(self) -> Array:
+        """(rows, states and then the stop)"""
+        size, (before, last, following) = self.n_states + 1, self.moves.T
+        counts = np.zeros((len(self._pairs), size))
+        np.add.at(counts, (last % size, following), self.counts)
+        rows = np.where(before == ANY, 0, self.contexts[before, last])
+        np.add.at(counts, (rows[rows >= size], following[rows >= size]), self.counts[rows >= size])
+        possible = np.ones_like(counts)
+        possible[slice(size - 1, size) if self.stops else slice(None), OUTSIDE] = 0
+        counts *= possible
+        if self.prior is not None:
+            counts += self.prior * possible
+            table = normalised(np.where(counts.any(axis=1, keepdims=True), counts, possible), 1)
+            return np.where(table < 1e-150, 0, table)  # Smaller ones would only force the slow way of summing.
+        table = normalised((counts[:size].sum(axis=0) + 1) * possible[:size], 1)
+        table = _interpolated(counts[:size], table)
+        return np.concatenate([table, _interpolated(counts[size:], table[self._pairs[size:, 1]])])
+
+    @cached_property
+    def chain(self) -> Chain | PairChain:
+        logs = log(self.probabilities)
+        moves, stops = logs[:, :-1].copy(), logs[:, -1].copy() if self.stops else np.zeros(len(logs))
+        if self.order == 1:
+            return Chain(np.vstack([moves, stops[:-1]]))
+        frequencies = np.bincount(self.moves[:, 2] % (self.n_states + 1), self.counts, self.n_states + 1)[:-1] + 1
+        histories = Histories(moves, stops, self.contexts, pad(np.log(frequencies)[None]))
+        if self.n_states <= EXACT or not self.beam:
+            return PairChain(histories)
+        return PairChain(histories, -float(np.log(self.beam)), MOST_CANDIDATES)
+
+    @cached_property
+    def quick_chain(self) -> Chain | PairChain:
+        """For float32 scores."""
+        return Chain(self.chain.moves.astype(np.float32)) if isinstance(self.chain, Chain) else self.chain
+
+    @property
+    def log_prior(self) -> float:
+        table = self.probabilities[self.n_states if self.order == 2 else 0 :]
+        return self.prior * float(np.log(table[table > 0]).sum()) if self.prior else 0.0
+
+    def sample(self, limits: list[int], stopping: bool, random: np.random.Generator) -> list[Array]:
+        """Paths of these lengths; if `stopping`, they may end sooner."""
+        cumulative = self.probabilities[:, : None if stopping else -1].cumsum(axis=1)
+        paths = []
+        for limit in limits:
+            path = [OUTSIDE, OUTSIDE]
+            while len(path) < limit + 2 and (row := cumulative[self.contexts[path[-2], path[-1]]])[-1] > 0:
+                if (state := int(row.searchsorted(random.random() * row[-1], "right"))) == self.n_states:
+                    break
+                path.append(state)
+            paths.append(np.array(path[2:], np.int64))
+        return paths
+
+    def state(self) -> State:
+        settings = {"order": self.order, "prior": self.prior, "stops": self.stops, "beam": self.beam}
+        return settings | {"moves": self.moves - ANY, "counts": self.counts}
+
+    @classmethod
+    def restore(cls, state: State, n_states: int) -> "Transitions":
+        moves = stored_array(state, "moves", np.int32, None, 3, below=n_states - ANY) + ANY
+        counts, prior = stored_array(state, "counts", np.float64, len(moves)), state["prior"]
+        require(
+            state["order"] in (1, 2) and 0 <= state["beam"] < 1 and (prior is None or 0 <= prior < np.inf), "settings"
+        )
+        require((counts >= 0).all() and (moves[:, 1:] != ANY).all(), "transitions")
+        return cls(n_states, int(state["order"]), prior, bool(state["stops"]), state["beam"], moves, counts)
+
+
+def _interpolated(counts: Array, shorter: Array) -> Array:
+    say = NEW_MOVE_WEIGHT * np.minimum(counts, 1).sum(axis=1, keepdims=True) + 0.001
+    return (counts + say * shorter) / (counts.sum(axis=1, keepdims=True) + say)
