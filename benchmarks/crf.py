@@ -10,7 +10,7 @@ TASKS = [
     ("English XPOS", "english", "xpos"),
     ("Chinese UPOS", "chinese", "upos"),
     ("Korean UPOS", "korean", "upos"),
-    ("Gaelic UPOS", "scottish", "upos"),
+    ("Gaelic UPOS", "gaelic", "upos"),
     ("Vietnamese UPOS", "vietnamese", "upos"),
 ]
 

@@ -1,16 +1,13 @@
 """L-BFGS on CRFsuite's own features and objective: the time to come within 0.1% of the optimum on CoNLL-2000."""
 
-import gzip
-
 import seqlab
-from benchmarks.measure import corpus_path, race, speedup, timed
+from benchmarks.measure import catalogued, race, speedup, timed
 from benchmarks.peers import CRFsuite, chunk_features
 
 
 def run():
-    with gzip.open(corpus_path("text/conll2000/train.txt.gz"), "rt") as file:
-        sentences = [[line.split() for line in block.splitlines()] for block in file.read().strip().split("\n\n")]
-    data = list(map(chunk_features, sentences)), [[row[2] for row in rows] for rows in sentences]
+    corpus = seqlab.read(catalogued("conll2000", "train"))
+    data = list(map(chunk_features, corpus.sequences)), corpus.labels
 
     seconds, peer = timed(lambda: CRFsuite(list, c1=0, c2=1, max_iterations=1000).fit(*data))
     log = peer.trainer.logparser.iterations

@@ -4,6 +4,7 @@ import gc
 import os
 import statistics
 import time
+import tomllib
 from pathlib import Path
 
 import seqlab
@@ -11,13 +12,15 @@ import seqlab
 ROOT = Path(__file__).parent.parent
 
 
-def corpus_path(pattern):
-    [path] = Path(os.environ["SEQLAB_CORPORA"]).glob(pattern)
-    return path
+CATALOGUE = tomllib.loads((ROOT / "corpora" / "catalogue.toml").read_text(encoding="utf-8"))
 
 
-def treebank_path(name, split):
-    return corpus_path(f"text/ud-{name}*/*-{split}.conllu.gz")
+def catalogued(name, split):
+    return Path(os.environ["SEQLAB_CORPORA"], CATALOGUE[name][split])
+
+
+def treebank_path(language, split):
+    return catalogued(next(name for name in CATALOGUE if name.startswith(language)), split)
 
 
 def treebank(name, split, label="upos"):

@@ -33,6 +33,15 @@ def word_features(words):
     return features
 
 
+def character_features(text):
+    """Characters and their pairs within two places."""
+    padded = "^^" + text + "$$"
+    return [
+        ["bias", *[f"c{k}={padded[t + k]}" for k in range(5)], *[f"p{k}={padded[t + k : t + k + 2]}" for k in range(4)]]
+        for t in range(len(text))
+    ]
+
+
 CHUNK_TEMPLATES = [
     *[[(0, offset)] for offset in range(-2, 3)],
     *[[(0, offset), (0, offset + 1)] for offset in (-1, 0)],

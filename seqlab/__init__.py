@@ -5,6 +5,7 @@ from seqlab.corpus import Corpus, Token
 from seqlab.errors import SeqlabError
 from seqlab.features.templates import preset
 from seqlab.io.sources import read
+from seqlab.spans import Span
 from seqlab.taggers import CRF, HMM, MEMM, Tagger, load
 from seqlab.text.tokenizer import Tokenizer
 
@@ -14,6 +15,7 @@ __all__ = [
     "MEMM",
     "Corpus",
     "SeqlabError",
+    "Span",
     "Tagger",
     "Token",
     "Tokenizer",

@@ -30,12 +30,18 @@ class Corpus:
     labels: list[list[Any]]  # None stands for a token that has no label
     column: str | None = None  # where the labels came from
     spellings: list[Spelling] = field(default_factory=list)  # one a sequence, in formats that have them
+    features: list[str] = field(default_factory=list)  # the further columns in each token, which is then a tuple
 
     def __len__(self) -> int:
         return len(self.sequences)
 
     def __repr__(self) -> str:
         return f"<Corpus of {len(self):,} sequences, {sum(map(len, self.sequences)):,} tokens>"
+
+
+def words_of(tokens: list[Any]) -> list[str]:
+    """Without any further columns."""
+    return [token[0] for token in tokens] if tokens and isinstance(tokens[0], tuple) else tokens
 
 
 @dataclass(slots=True)

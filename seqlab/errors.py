@@ -1,5 +1,7 @@
 """Errors that name a mistake of the caller's. The command line prints them without a traceback."""
 
+from collections.abc import Sequence
+
 
 class SeqlabError(Exception):
     """The base of every error that seqlab raises on purpose."""
@@ -15,6 +17,10 @@ class InputTypeError(SeqlabError, TypeError):
 
 class OptionError(SeqlabError, ValueError):
     """An option with a value that it cannot take."""
+
+
+class MissingSplitError(OptionError):
+    """A part of a data set that it does not have."""
 
 
 class NotFittedError(SeqlabError, ValueError):
@@ -34,3 +40,8 @@ class NoPathError(DataError):
 
     def __str__(self) -> str:
         return f"Sequence {self.sequence} has probability zero: the model and the constraints allow no labelling of it."
+
+
+def missing_columns(columns: Sequence[str], source: str) -> DataError:
+    needs = f"The model also needs column {', '.join(columns)} of its training data, which {source} lacks."
+    return DataError(f"{needs} Give a file that has it, or train with --features none.")

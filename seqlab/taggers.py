@@ -1,19 +1,22 @@
 """The public classes: each model together with raw text and the model file."""
 
 import functools
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import repeat
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, BinaryIO, Self
 
 from seqlab.corpus import Sentence, Token
-from seqlab.errors import InputTypeError, OptionError
+from seqlab.errors import InputTypeError, OptionError, missing_columns
 from seqlab.evaluation.inspection import explain
+from seqlab.io.crfsuite_file import MAGIC, parse_crfsuite
 from seqlab.io.files import PathLike
 from seqlab.io.model_file import read_model, write_model
 from seqlab.models import crf, hmm, memm
+from seqlab.models.imported import crfsuite_state
 from seqlab.models.probabilities import ProbabilisticModel
-from seqlab.state import State
+from seqlab.spans import Span
+from seqlab.state import State, stored_strings
 from seqlab.text.lines import CHARACTERS, split_lines
 from seqlab.text.tokenizer import Tokenizer
 
@@ -25,6 +28,7 @@ class Tagger(ProbabilisticModel):
 
     tokenizer: Tokenizer | None = None  # Without one of its own, a model uses the bundled English one.
     column: str | None = None  # The corpus column that its labels came from.
+    feature_columns: Sequence[str] = ()  # Further columns that each token had.
     credit: str | None = None  # For the training data.
 
     def tag_text(self, text: str, lines: bool = False) -> list[list[Token]]:
@@ -38,12 +42,26 @@ class Tagger(ProbabilisticModel):
                 tagged.append(list(map(tuple.__new__, repeat(Token), fields)))
         return tagged
 
+    def find_spans(self, text: str, lines: bool = False) -> list[Span]:
+        """The entities, chunks or words of raw text, each with its confidence and character offsets."""
+        return [
+            span.located(sentence.starts, sentence.ends)
+            for batch in self.split_text([text], lines)
+            for sentence, spans in zip(batch, self.spans([each.tokens for each in batch]), strict=True)
+            for span in spans
+        ]
+
     def split_text(self, blocks: Iterable[str], lines: bool = False) -> Iterator[list[Sentence]]:
         """Batches of the sentences in a stream of text, not yet tagged."""
         self._require_fitted()
+        self.require_no_columns()
         if self.takes_strings and self.tokenizer is None:
             return split_lines(blocks, CHARACTERS)
         return (self.tokenizer or _english_tokenizer()).split(blocks, lines)
+
+    def require_no_columns(self) -> None:
+        if self.feature_columns:
+            raise missing_columns(self.feature_columns, "text")
 
     def explain(self, tokens: Any, top: int = 5) -> list[dict[str, Any]]:
         """Why each token gets its label and not the runner-up."""
@@ -55,13 +73,19 @@ class Tagger(ProbabilisticModel):
 
     def state(self) -> State:
         tokenizer = self.tokenizer and self.tokenizer.state()
-        return super().state() | {"tokenizer": tokenizer, "column": self.column, "credit": self.credit}
+        return super().state() | {
+            "tokenizer": tokenizer,
+            "column": self.column,
+            "credit": self.credit,
+            "feature_columns": list(self.feature_columns),
+        }
 
     @classmethod
     def restore(cls, state: State) -> Self:
         tagger = super().restore(state)
         tagger.tokenizer = Tokenizer.restore(state["tokenizer"]) if state["tokenizer"] else None
         tagger.column, tagger.credit = (None if state[key] is None else str(state[key]) for key in ("column", "credit"))
+        tagger.feature_columns = stored_strings(state, "feature_columns")
         return tagger
 
 
@@ -87,9 +111,21 @@ def load(path: PathLike | None = None, *, tagset: str | None = None) -> Tagger:
     if (tagset or "universal") not in BUNDLED:
         raise OptionError(f"There is no bundled tag set {tagset!r}. Choose from {', '.join(BUNDLED)}.")
     file = BUNDLED[tagset or "universal"] if path is None else path
-    return read_model(file, lambda state: METHODS[state["method"]].restore(state))
+    with open(file, "rb") as stream:
+        return load_stream(stream, str(file))
+
+
+def load_stream(stream: BinaryIO, name: str) -> Tagger:
+    """From a seqlab or CRFsuite model file that is open."""
+    is_crfsuite = stream.read(len(MAGIC)) == MAGIC
+    stream.seek(0)
+    if is_crfsuite:
+        unknown: State = {"tokenizer": None, "column": None, "credit": None, "feature_columns": []}
+        return CRF.restore(crfsuite_state(parse_crfsuite(stream.read(), name)) | unknown)
+    return read_model(stream, name, lambda state: METHODS[state["method"]].restore(state))
 
 
 @functools.cache
 def _english_tokenizer() -> Tokenizer:
-    return read_model(BUNDLED["universal"], lambda state: Tokenizer.restore(state["tokenizer"]))
+    with BUNDLED["universal"].open("rb") as stream:
+        return read_model(stream, stream.name, lambda state: Tokenizer.restore(state["tokenizer"]))

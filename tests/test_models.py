@@ -100,11 +100,11 @@ def test_every_way_of_tagging_agrees(model):
 
 def test_folded_weights_score_as_plain_ones(english, sample):
     sequences = [*sample.sequences, ["Unheard-of", "“", "words", "😀"]]
-    plain = english._scorer.parameters.scores(english.features_.extract(sequences))
+    plain = english.scorer_.parameters.scores(english.features_.extract(sequences))
     np.testing.assert_allclose(english.lattice(sequences).scores, plain, rtol=0, atol=1e-4)
-    assert len(english._scorer.fold()[0].extract(sequences).ids) < len(english.features_.extract(sequences).ids) / 2
+    assert len(english.scorer_.fold()[0].extract(sequences).ids) < len(english.features_.extract(sequences).ids) / 2
     assert (
-        english._scorer.best_path(sequences[0], english.chain_).tolist()
+        english.scorer_.best_path(sequences[0], english.chain_).tolist()
         == viterbi(english.lattice(sequences[:1])).labels.tolist()
     )
 

@@ -20,7 +20,8 @@ LAYERS = [
     ["text"],
     ["evaluation"],
     ["taggers", "emissions"],
-    ["cli", "__init__"],
+    ["__init__"],
+    ["cli", "integrations"],
 ]
 
 

@@ -7,9 +7,9 @@ from typing import Any
 import click
 
 from seqlab.cli.options import together
-from seqlab.corpus import Sentence
+from seqlab.corpus import Sentence, words_of
 from seqlab.errors import DataError, NoPathError, OptionError
-from seqlab.io.tables import read_costs
+from seqlab.io.lists import read_costs
 from seqlab.taggers import Tagger
 
 options = together(
@@ -41,6 +41,7 @@ class Decoding:
     pin: tuple[str, ...]
     forbid: tuple[str, ...]
     missing: str | None
+    with_spans: bool = False
 
     def __post_init__(self) -> None:
         if (self.nbest is not None) + (self.samples is not None) + bool(self.costs or self.decoding != "viterbi") > 1:
@@ -92,7 +93,7 @@ class Decoding:
         model, sequences = self.model, [sentence.tokens for sentence in batch]
         limits: dict[str, Any] = {"forbidden": self.forbidden}
         if self.allowed:
-            limits["pins"] = [list(map(self.allowed.get, tokens)) for tokens in sequences]
+            limits["pins"] = [list(map(self.allowed.get, words_of(tokens))) for tokens in sequences]
         if self.missing is not None:
             sequences = [[None if token == self.missing else token for token in tokens] for tokens in sequences]
         labels = model.predict(sequences, decoding=self.decoding, costs=self.cost_table, **limits)
@@ -105,8 +106,10 @@ class Decoding:
             self.seed = None if self.seed is None else self.seed + 1  # The next batch gets other draws.
         if self.confidence:
             fields["confidence"] = model.confidence(sequences, labels, **limits)
-            if model.has_spans:
-                fields["spans"] = model.spans(sequences, labels, **limits)
+        if scheme := model.scheme_ if self.with_spans else None:
+            fields["spans"] = (
+                model.spans(sequences, labels, **limits) if self.confidence else list(map(scheme.spans, labels))
+            )
         for name, values in fields.items():
             for sentence, value in zip(batch, values, strict=True):
                 setattr(sentence, name, value)

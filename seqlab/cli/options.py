@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from seqlab.io.conllu import LABEL_COLUMNS, UNIVERSAL_TAGS
+from seqlab.io.conllu import UNIVERSAL_TAGS
 from seqlab.taggers import BUNDLED, Tagger, load
 
 model = click.option(
@@ -15,10 +15,7 @@ model = click.option(
 tagset = click.option(
     "--tagset", type=click.Choice(list(BUNDLED)), help="The bundled model's tags. Default: universal."
 )
-label = click.option("--label", metavar="COLUMN", help=f"The column of labels: {', '.join(LABEL_COLUMNS)}.")
-encoding = click.option(
-    "--encoding", metavar="NAME", default="utf-8", help="The input's text encoding. Default: utf-8."
-)
+label = click.option("--label", metavar="COLUMN", help="The CoNLL-U column to write to. Default: the model's.")
 threads = click.option(
     "--threads", type=click.IntRange(1), metavar="N", help="Default: all cores. Results do not depend on it."
 )

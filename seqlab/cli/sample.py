@@ -17,7 +17,7 @@ from seqlab.taggers import load
 def sample(model_file: str, count: int, length: int | None, seed: int | None, format: str) -> None:
     """Draw new sequences from the HMM in MODEL."""
     model = load(model_file)
-    write = None if format == "text" else make_writer(format, model.column or "xpos")
+    write = None if format == "text" else make_writer(format, "upos" if model.column == "upos" else "xpos")
     for tokens, labels in zip(*model.sample(count, length, seed, labels=True), strict=True):
         words = [token if isinstance(token, str) else ",".join(map(str, np.ravel(token))) for token in tokens]
         if write:

@@ -9,7 +9,7 @@ from typing import Any
 import click
 
 from seqlab.cli import options, text_input
-from seqlab.corpus import Sentence
+from seqlab.corpus import Sentence, words_of
 from seqlab.taggers import load
 
 
@@ -34,7 +34,7 @@ def score(
     def scored(batch: list[Sentence]) -> Iterator[tuple[float, float, list[str]]]:
         sequences = [[None if token == missing else token for token in sentence.tokens] for sentence in batch]
         for sentence, total in zip(batch, model.log_prob(sequences).tolist(), strict=True):
-            yield total, total / max(1, len(sentence.tokens)), sentence.tokens
+            yield total, total / max(1, len(sentence.tokens)), words_of(sentence.tokens)
 
     results = map(scored, batches)
     if outliers:

@@ -8,6 +8,7 @@ import click
 
 from seqlab.cli import decoding, options, text_input
 from seqlab.errors import OptionError
+from seqlab.io.conllu import LABEL_COLUMNS
 from seqlab.io.files import STANDARD_STREAM, check_output, suffix_of, writing_text
 from seqlab.io.writers import FORMATS, SUFFIXES, Writer, each_path, make_writer
 
@@ -34,9 +35,13 @@ def tag(
     text = text_input.TextInput(**{field.name: given.pop(field.name) for field in fields(text_input.TextInput)})
     check_output(output, text.source, model_file)
     model, column = options.open_model(model_file, tagset, label, threads)
+    format = format or SUFFIXES.get(suffix_of(output))
     decoder = decoding.Decoding(model, **given)
     kind, batches = text.sentences(model)
-    write = _writer(format or SUFFIXES.get(suffix_of(output)), output, kind, column, decoder.adds_fields)
+    if format is None and kind != "text":  # A corpus comes back as one.
+        format = "jsonl" if decoder.adds_fields or kind == "jsonl" else "conllu" if kind == "conllu" else "conll"
+    decoder.with_spans = format == "jsonl"
+    write = _writer(format, output, column if label or column in LABEL_COLUMNS else "xpos", decoder.adds_fields)
     with writing_text(output) as stream:
         for batch in filter(None, batches):
             decoder.label(batch)
@@ -45,13 +50,11 @@ def tag(
                 stream.flush()
 
 
-def _writer(format: str | None, output: str, kind: str, column: str, adds_fields: bool) -> Writer:
+def _writer(format: str | None, output: str, column: str, adds_fields: bool) -> Writer:
     if format == "conllu" and adds_fields:
         raise OptionError(
             "CoNLL-U has no place for probabilities or further paths. Use --format jsonl, conll or slash."
         )
-    if format is None and kind == "conllu":
-        format = "jsonl" if adds_fields else "conllu"
     if format is None and output == STANDARD_STREAM and sys.stdout.isatty():
         from seqlab.cli.terminal import interlinear
 

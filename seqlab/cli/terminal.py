@@ -6,7 +6,7 @@ import zlib
 
 from rich.cells import cell_len
 
-from seqlab.corpus import Sentence
+from seqlab.corpus import Sentence, words_of
 
 _COLOURS = [31, 32, 33, 34, 35, 36]  # The terminal's own, so they suit its theme.
 _USUAL = {"NOUN": 34, "PROPN": 36, "PRON": 36, "VERB": 31, "AUX": 31, "ADJ": 32, "ADV": 33, "PUNCT": 2, "O": 2}
@@ -16,7 +16,9 @@ def interlinear(sentence: Sentence) -> str:
     width = shutil.get_terminal_size().columns
     rows, used = [("", "")], 0
     notes = [f" {chance:.0%}" for chance in sentence.confidence] if sentence.confidence else [""] * len(sentence.tokens)
-    for token, label, note in zip(map(printable, sentence.tokens), map(printable, sentence.labels), notes, strict=True):
+    for token, label, note in zip(
+        map(printable, words_of(sentence.tokens)), map(printable, sentence.labels), notes, strict=True
+    ):
         size = max(cell_len(token), cell_len(label + note))
         if used and used + size > width:
             rows.append(("", ""))

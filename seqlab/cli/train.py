@@ -2,29 +2,36 @@
 
 import sys
 import time
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import click
 
-from seqlab.cli import options
+from seqlab.cli import options, source
 from seqlab.cli.text_input import TextInput
 from seqlab.corpus import Corpus
 from seqlab.errors import OptionError
+from seqlab.features.choice import are_characters
 from seqlab.io.files import STANDARD_STREAM, check_output, read_blocks
-from seqlab.io.sources import read
-from seqlab.io.tables import read_tag_dictionary
+from seqlab.io.lists import read_tag_dictionary, read_word_list, read_word_vectors
+from seqlab.io.sources import Source
+from seqlab.spans import SCHEMES
 from seqlab.taggers import METHODS, Tagger, load
 from seqlab.text.running_text import shows_spelling
 from seqlab.text.tokenizer import Tokenizer
 
 
 @click.command()
-@click.argument("source")
+@source.options
 @click.option("-o", "--output", metavar="MODEL", required=True, help="The model file to write.")
 @click.option("--method", type=click.Choice(list(METHODS)), help="The kind of model. Default: crf.")
-@options.label
-@click.option("--dev", metavar="SOURCE", help="Held-out data to stop early on.")
+@click.option("--features", metavar="COLUMNS", help="Further columns to learn from, with commas between; or none.")
+@click.option("--tagset", help="Map an NLTK corpus's tags, as with universal.")
+@click.option("--scheme", type=click.Choice(["auto", "none", *SCHEMES]), help="Of span labels. Default: auto.")
+@click.option("--word-list", "lists", multiple=True, metavar="FILE", help="Names of one kind, one a line. Repeatable.")
+@click.option("--word-vectors", "vectors", metavar="FILE", help="In the text format of GloVe or word2vec.")
+@click.option("--dev", metavar="SOURCE", help="Held-out data to stop early on. Default: a data set's own.")
 @click.option("--templates", metavar="FILE", help="Feature templates, one a line.")
 @click.option("--algorithm", type=click.Choice(["adagrad", "lbfgs"]), help="Default: adagrad, or lbfgs with a penalty.")
 @click.option("--max-iter", type=int, metavar="N", help="The most passes over the data.")
@@ -40,15 +47,15 @@ from seqlab.text.tokenizer import Tokenizer
 @click.option("--start-from", metavar="MODEL", help="Go on training this model.")
 @click.option("--abbreviations", metavar="FILE", help="Words such as Prof., whose full stop ends no sentence.")
 @click.option("--credit", help="The data's makers and licence, to keep in the model.")
-@options.encoding
 @options.threads
 @options.seed
 @click.option("-q", "--quiet", is_flag=True, help="Show no progress.")
 def train(
-    source: str,
     output: str,
     method: str | None,
-    label: str | None,
+    features: str | None,
+    lists: tuple[str, ...],
+    vectors: str | None,
     dev: str | None,
     templates: str | None,
     tag_dictionary: str | None,
@@ -56,7 +63,6 @@ def train(
     start_from: str | None,
     abbreviations: str | None,
     credit: str | None,
-    encoding: str,
     quiet: bool,
     **settings: Any,
 ) -> None:
@@ -66,28 +72,36 @@ def train(
     """
     if output == STANDARD_STREAM:
         raise OptionError("A model is written to a file. Give a file name, not -.")
-    check_output(output, source, dev, templates, abbreviations, tag_dictionary, unlabelled)
-    if start_from and (templates or method):
-        raise OptionError("--start-from keeps the earlier model's method and templates. Leave those options out.")
+    columns = None if features is None else [] if features == "none" else features.split(",")
+    where = source.take_source(settings, features=columns)
+    check_output(output, where.place, dev, templates, abbreviations, tag_dictionary, unlabelled, vectors, *lists)
+    if start_from and (templates or method or lists or vectors):
+        raise OptionError("--start-from keeps the earlier model's method and features. Leave those options out.")
     model: Any = load(start_from).set_params(warm_start=True) if start_from else METHODS[method or "crf"]()
     settings["templates"] = templates and "".join(read_blocks(templates)).splitlines()
     settings["tag_dictionary"] = tag_dictionary and read_tag_dictionary(tag_dictionary)
+    settings["word_lists"] = {Path(path).name: read_word_list(path) for path in lists} or None
+    settings["word_vectors"] = vectors and read_word_vectors(vectors)
     _configure(model, settings | {"verbose": not quiet}, {"dev": dev, "unlabelled": unlabelled})
 
     started = time.perf_counter()
-    without_labels = settings["n_states"] or (tag_dictionary and not label and not unlabelled)
-    corpus = _unlabelled(source, encoding) if without_labels else read(source, label or model.column, encoding)
-    extras = {"dev": read(dev, corpus.column, encoding)} if dev else {}
-    model.column, model.credit = corpus.column, credit or model.credit
+    without_labels = settings["n_states"] or (tag_dictionary and not where.label and not unlabelled)
+    where = replace(where, likely_label=model.column, likely_features=model.feature_columns)
+    corpus = _unlabelled(where) if without_labels else where.corpus()
+    alike = replace(where, likely_label=corpus.column, features=corpus.features)
+    held_out = None if model.method == "hmm" else _held_out(alike, dev)
+    extras = {"dev": held_out} if held_out else {}
+    model.column, model.feature_columns, model.credit = corpus.column, corpus.features, credit or model.credit
     if not quiet:
         n_tokens, column = sum(map(len, corpus.sequences)), f", column {corpus.column}" if corpus.column else ""
+        column += f", with features from column {', '.join(corpus.features)}" if corpus.features else ""
         print(f"Training on {len(corpus):,} sentences, {n_tokens:,} tokens{column}.", file=sys.stderr)
     kept_whole = "".join(read_blocks(abbreviations)).split() if abbreviations else []
-    if shows_spelling(corpus):
+    if shows_spelling(corpus) and not corpus.features and not are_characters(corpus.sequences):
         model.tokenizer = Tokenizer.learn(corpus, kept_whole, model.seed, model.tokenizer)
     elif abbreviations:
         raise OptionError("--abbreviations is for a tokenizer, and this corpus has no text to learn one from.")
-    more = _unlabelled(unlabelled, encoding, model.tokenizer) if unlabelled else Corpus([], [])
+    more = _unlabelled(Source(unlabelled, encoding=where.encoding), model.tokenizer) if unlabelled else Corpus([], [])
     try:
         model.fit(corpus.sequences + more.sequences, corpus.labels + more.labels, **extras)
     except KeyboardInterrupt:
@@ -108,10 +122,18 @@ def _configure(model: Tagger, settings: dict[str, Any], sources: dict[str, str |
     model.set_params(**{name: value for name, value in given.items() if name not in sources})
 
 
-def _unlabelled(source: str, encoding: str, tokenizer: Tokenizer | None = None) -> Corpus:
+def _held_out(training: Source, dev: str | None) -> Corpus | None:
+    if dev is None:
+        return training.dev_corpus()
+    other = replace(training, place=dev, split=None, default_split="dev")
+    return (replace(other, config=None, revision=None, tagset=None) if other.is_text_file else other).corpus()
+
+
+def _unlabelled(where: Source, tokenizer: Tokenizer | None = None) -> Corpus:
     splitter = load()
     splitter.tokenizer = tokenizer or splitter.tokenizer
-    _, batches = TextInput(source=source, encoding=encoding).sentences(splitter)
+    shared = {name: getattr(where, name) for name in ("encoding", "tokens", "split", "config", "revision", "streaming")}
+    _, batches = TextInput(source=where.place, **shared).sentences(splitter, "train")
     sequences = [sentence.tokens for batch in batches for sentence in batch]
     return Corpus(sequences, [[None] * len(tokens) for tokens in sequences])
 

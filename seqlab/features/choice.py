@@ -10,11 +10,12 @@ import numpy as np
 from seqlab.errors import InputTypeError, OptionError
 from seqlab.features.attributes import Features
 from seqlab.features.dicts import DictFeatures
+from seqlab.features.enriched import EnrichedFeatures
 from seqlab.features.templated import TemplateFeatures
 from seqlab.features.vectors import VectorFeatures
 from seqlab.state import State
 
-EXTRACTORS: list[type[Features]] = [TemplateFeatures, DictFeatures, VectorFeatures]
+EXTRACTORS: list[type[Features]] = [TemplateFeatures, EnrichedFeatures, DictFeatures, VectorFeatures]
 
 
 def are_characters(sequences: Sequence[Any]) -> bool:
@@ -24,13 +25,19 @@ def are_characters(sequences: Sequence[Any]) -> bool:
 
 
 def choose_features(
-    sequences: Sequence[Any], templates: str | Sequence[str] | None, min_count: int | None = None
+    sequences: Sequence[Any], templates: str | Sequence[str] | None, min_count: int | None = None, spans: bool = False
 ) -> Features:
     """An extractor that has learned nothing yet. No sequence is empty."""
     token = sequences[0][0]
     if isinstance(token, str) or (isinstance(token, tuple) and token and isinstance(token[0], str)):
         if templates is None:
-            templates = ["characters" if are_characters(sequences) else "words"]
+            templates = [
+                ("character_spans" if spans else "characters")
+                if are_characters(sequences)
+                else "spans"
+                if spans
+                else "words"
+            ]
             templates += _column_templates(len(token)) if isinstance(token, tuple) else []
         lines = templates.splitlines() if isinstance(templates, str) else list(templates)
         return replace(TemplateFeatures.empty(lines), min_count=min_count)
@@ -44,6 +51,14 @@ def choose_features(
         f"A token is a string, a tuple of strings, a feature dict or a vector, not {token!r:.60}. "
         "Give a list of sequences, each a list of tokens."
     )
+
+
+def enrich(features: Features, word_lists: Any, word_vectors: Any) -> Features:
+    if word_lists is None and word_vectors is None:
+        return features
+    if not isinstance(features, TemplateFeatures):
+        raise OptionError("word_lists and word_vectors apply to tokens that are text.")
+    return EnrichedFeatures.of(features, word_lists, word_vectors)
 
 
 def _column_templates(n_columns: int) -> list[str]:

@@ -154,6 +154,8 @@ class _Encoder(dict[str, _Values]):
             add(self[key][value])
         elif isinstance(value, Mapping):
             self._add_items(key + ":", value, add)
+        elif isinstance(value, bytes):
+            self._add(key, value.decode(errors="surrogateescape"), add)
         elif isinstance(value, np.ndarray):
             self._add(key, value.ravel().tolist(), add)
         elif isinstance(value, _LISTS):

@@ -13,6 +13,7 @@ from seqlab.features.attributes import ALL_ONE, Attributes, Learned
 from seqlab.features.combinations import Combinations, Group
 from seqlab.features.lexicon import Lexicon
 from seqlab.features.templates import Part, Template, parse_templates
+from seqlab.features.usual_labels import label_patterns
 from seqlab.features.views import FIRST_VALUE, OUTSIDE, UNKNOWN
 from seqlab.features.words import Words
 from seqlab.state import State, stored_strings
@@ -28,7 +29,7 @@ class TemplateFeatures:
     kind: ClassVar[str] = "templates"
 
     templates: list[Template]
-    lexicons: list[Lexicon]  # one for each column of the tokens
+    lexicons: list[Lexicon]  # one for each column of the tokens, then for runs of tokens from the longest down to two
     combinations: Combinations
     groups: Array  # rows of Group
     min_count: int | None = None  # sightings that a combination needs; None chooses by the size of the corpus
@@ -37,12 +38,12 @@ class TemplateFeatures:
     def empty(cls, lines: list[str]) -> "TemplateFeatures":
         templates = sorted(parse_templates(lines), key=lambda parts: (_word_of(parts), len(parts) > 1))
         used = [part for parts in templates for part in parts]
-        columns = range(max(part.column for part in used) + 1)
+        columns = [*range(max(0, *(part.column for part in used)) + 1), *range(min(part.column for part in used), 0)]
         lexicons = [Lexicon.empty([part.view for part in used if part.column == k]) for k in columns]
         starts = [0, *accumulate(len(lexicon.fields) for lexicon in lexicons)]
 
         def step(view: str, offset: int, column: int) -> int:
-            return offset * starts[-1] + starts[column] + lexicons[column].fields.index(view)
+            return offset * starts[-1] + starts[column % len(lexicons)] + lexicons[column].fields.index(view)
 
         groups, first = [], 0
         for word, members in groupby(templates, _word_of):
@@ -54,6 +55,15 @@ class TemplateFeatures:
         unseen = [np.zeros((0, len(parts)), np.int32) for parts in templates]
         combinations = Combinations(steps, _sizes(templates, lexicons), unseen)
         return cls(templates, lexicons, combinations, np.array(groups, np.int64).reshape(-1, len(Group._fields)))
+
+    @cached_property
+    def n_columns(self) -> int:
+        """That its tokens have."""
+        return max(0, *(part.column for parts in self.templates for part in parts)) + 1
+
+    @property
+    def _run_sizes(self) -> range:
+        return range(len(self.lexicons) - self.n_columns + 1, 1, -1)
 
     @cached_property
     def gap(self) -> int:
@@ -74,7 +84,10 @@ class TemplateFeatures:
 
     def learn(self, sequences: Sequence[Any] | Words, labels: Array) -> Learned:
         words = self._words(sequences)
-        learned = [old.learn(tokens, labels) for old, tokens in zip(self.lexicons, words.columns, strict=True)]
+        targets = [labels] * self.n_columns + [label_patterns(labels, words.bounds, size) for size in self._run_sizes]
+        learned = [
+            old.learn(tokens, ids) for old, tokens, ids in zip(self.lexicons, words.columns, targets, strict=True)
+        ]
         grown = replace(self, lexicons=[lexicon for lexicon, _ in learned])
         values, rows = grown._values(words)
         for end, (_, held_out) in zip(self._starts[1:], learned, strict=True):
@@ -90,7 +103,8 @@ class TemplateFeatures:
         return self._attributes(*self._values(words), words.bounds)
 
     def _words(self, sequences: Sequence[Any] | Words) -> Words:
-        return sequences if isinstance(sequences, Words) else Words.of(sequences, len(self.lexicons))
+        words = sequences if isinstance(sequences, Words) else Words.of(sequences, self.n_columns)
+        return words.with_runs(self._run_sizes) if self._run_sizes else words
 
     def _values(self, words: Words) -> tuple[Array, Array]:
         """The value matrix, in which rows of OUTSIDE keep sequences apart, and each token's row."""
@@ -116,6 +130,7 @@ class TemplateFeatures:
         for g in chosen:
             group = Group(*groups[g])
             _, offset, column = self.templates[group.first][0]
+            column %= len(self.lexicons)
             words = self.lexicons[column].rows[: most // len(chosen)]  # Common words tend to have been seen first.
             values = np.zeros((len(words) + 2 * self.gap, self._starts[-1]), np.int32)
             values[self.gap : self.gap + len(words), self._starts[column] : self._starts[column + 1]] = words
@@ -138,6 +153,8 @@ class TemplateFeatures:
             return "bias"
         if value < FIRST_VALUE:
             return f"{part}=" + ("<unseen>" if value == UNKNOWN else "<start>" if part.offset < 0 else "<end>")
+        if part.column < 0:
+            return f"{part}=pattern {value}"
         return f"{part}={self.lexicons[part.column].name(part.view, value, labels)}"
 
     def state(self) -> State:

@@ -20,11 +20,13 @@ _PART = re.compile(r"\s*([a-z_0-9]+)\s*\[\s*([+-]?[0-9]{1,9})\s*(?:,\s*([0-9]{1,
 class Part(NamedTuple):
     view: str
     offset: int
-    column: int
+    column: int  # the view runN reads a column of its own, numbered 1 - N
 
     def __str__(self) -> str:
         if self == ("bias", 0, 0):
             return "bias"
+        if self.column < 0:
+            return f"run{1 - self.column}[{self.offset}]"
         return f"{self.view}[{self.offset}, {self.column}]" if self.column else f"{self.view}[{self.offset}]"
 
 
@@ -61,8 +63,10 @@ def _parse(text: str) -> Template:
         if not (match := _PART.fullmatch("bias[0]" if piece.strip() == "bias" else piece)):
             raise OptionError(f"Cannot read the template {text!r:.80}. {_ADVICE}")
         part = Part(match[1], int(match[2]), int(match[3] or 0))
+        if re.fullmatch("run[2-9]", part.view) and not part.column:
+            part = Part("usual", part.offset, 1 - int(part.view[-1]))
         if not parse_view(part.view) and not parse_label_view(part.view):
-            choices = ", ".join([*VIEW_NAMES, "usual", "labels", "VIEW_usual", "VIEW_labels"])
+            choices = ", ".join([*VIEW_NAMES, "usual", "labels", "VIEW_usual", "VIEW_labels", "runN"])
             raise OptionError(f"The template {text!r:.80} has no view {part.view!r:.40}. Choose from {choices}.")
         parts.append(part)
     if len(parts) > MAX_PARTS or any(abs(part.offset) > MAX_OFFSET or part.column > MAX_COLUMN for part in parts):

@@ -34,6 +34,15 @@ def parse_label_view(name: str) -> LabelView | None:
     return LabelView(source, 2, 0.15) if source else LabelView("lower", 3, 0.02)
 
 
+def label_patterns(labels: Array, bounds: Array, size: int) -> Array:
+    """For each position, a number for the labels of a run of tokens and of the one after, where a span may end."""
+    places, limits = np.arange(len(labels)), np.repeat(bounds[1:], np.diff(bounds))
+    rows = np.column_stack(
+        [np.where(places + k < limits, labels.take(places + k, mode="clip"), 0) for k in range(size + 1)]
+    )
+    return np.where(rows.min(axis=1) < 0, -1, (hash_rows(np.maximum(rows, 0)) >> np.uint64(34)).astype(np.int32))
+
+
 @dataclass(frozen=True)
 class UsualLabels:
     view: LabelView

@@ -1,6 +1,6 @@
 """Tokens as slices of one array of code points, which is how kernels read strings."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from itertools import chain
 from typing import Any, NamedTuple
@@ -83,6 +83,15 @@ class Words(NamedTuple):
             raise _wrong_token(tokens, n_columns) from None
         return cls(columns, bounds)
 
+    def with_runs(self, sizes: Iterable[int]) -> "Words":
+        """With a column for each size: the text of that many tokens from each on, as far as its sequence goes."""
+        codes, spans = self.columns[0]
+        places, limits = np.arange(len(spans)), np.repeat(self.bounds[1:] - 1, np.diff(self.bounds))
+        ends = [spans[:, 1].take(np.minimum(places + size - 1, limits)) for size in sizes]
+        return Words(
+            [*self.columns, *(Slices(codes, np.column_stack([spans[:, 0], end])) for end in ends)], self.bounds
+        )
+
 
 def _wrong_token(tokens: Sequence[Any], n_columns: int) -> InputTypeError:
     def fits(token: Any) -> bool:
@@ -90,6 +99,10 @@ def _wrong_token(tokens: Sequence[Any], n_columns: int) -> InputTypeError:
         alike = isinstance(token, tuple) == isinstance(tokens[0], tuple)
         return alike and sum(isinstance(column, str) for column in columns[:n_columns]) == n_columns
 
-    wanted = "strings" if n_columns == 1 else f"tuples of {n_columns} strings (the columns that it was trained on)"
+    wanted = (
+        "strings"
+        if n_columns == 1
+        else f"tuples of {n_columns} strings (the word and the further columns that it was trained on)"
+    )
     found = next(token for token in tokens if not fits(token))
     return InputTypeError(f"This model takes tokens that are all {wanted}, but one is {found!r:.60}.")

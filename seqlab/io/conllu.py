@@ -1,34 +1,33 @@
 """CoNLL-U, the format of Universal Dependencies treebanks."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import compress, count
 from operator import not_
+from typing import Any
 
-from seqlab.corpus import Corpus, Sentence, Spelling
-from seqlab.errors import DataError, OptionError
-from seqlab.io.files import whole_lines
+from seqlab.corpus import Corpus, Sentence, Spelling, words_of
+from seqlab.errors import DataError, OptionError, missing_columns
+from seqlab.io.blocks import paragraphs
 
 COLUMNS = ["id", "form", "lemma", "upos", "xpos", "feats", "head", "deprel", "deps", "misc"]
 LABEL_COLUMNS = ["upos", "xpos", "feats", "deprel", "lemma", "misc"]
 UNIVERSAL_TAGS = {"ADJ", "ADP", "ADV", "AUX", "CCONJ", "CONJ", "DET", "INTJ", "NOUN"}
 UNIVERSAL_TAGS |= {"NUM", "PART", "PRON", "PROPN", "PUNCT", "SCONJ", "SYM", "VERB", "X"}
-LONGEST_SENTENCE = 1_000_000  # Lines.
 _WIDTH, _FORM, _MISC = len(COLUMNS), 1, 9
 _NUMBERS = [str(number) for number in range(1, 1000)]
 _ID = re.compile(r"[0-9]{1,9}(?:[-.][0-9]{1,9})?")
-_TEXT = re.compile(r"#\s*text\s*=(.*)")
-_OPENING = re.compile(
-    r"#\s*(?:newdoc|newpar|(?:sent_id|text|global\.columns|generator)\s*=)|[0-9][-.0-9]*(?:\t[^\t]*){9}"
-)
+_TEXT = re.compile(r"\n# *text *=(.*)")
+_OPENING = re.compile(r"[0-9][-.0-9]*(?:\t[^\t]*){9}")
 
 
 def looks_like_conllu(first_line: str) -> bool:
     return bool(_OPENING.match(first_line))
 
 
-def label_column(name: str) -> int:
+def label_column(name: str | int) -> int:
+    name = COLUMNS[int(name) - 1] if str(name) in _NUMBERS[:_WIDTH] else str(name)
     if name.lower() not in LABEL_COLUMNS:
         raise OptionError(f"CoNLL-U has no label column {name!r}. Choose from {', '.join(LABEL_COLUMNS)}.")
     return COLUMNS.index(name.lower())
@@ -46,39 +45,34 @@ class Block:
         values = self.fields[column::_WIDTH]
         return values if self.is_word is None else list(compress(values, self.is_word))
 
+    def tokens(self, extras: list[int]) -> list[Any]:
+        return list(zip(*map(self.column, [_FORM, *extras]), strict=True)) if extras else self.column(_FORM)
+
     def spelling(self) -> Spelling:
-        text = next((match[1].strip() for match in map(_TEXT.match, self.comments) if match), None)
-        starts_paragraph = any(comment.startswith(("# newpar", "# newdoc")) for comment in self.comments)
-        ids, n_words = self.fields[::_WIDTH], sum(self.is_word or ())
-        contractions: list[tuple[int, int, str]] = []
-        for row in range(len(ids)) if self.is_word else ():
-            first, _, last = ids[row].partition("-")
-            if last and (contractions[-1][1] if contractions else 0) < int(first) < int(last) <= n_words:
-                contractions.append((int(first) - 1, int(last), self.fields[row * _WIDTH + _FORM]))
-        notes = [] if text else zip(ids, self.fields[_MISC::_WIDTH], strict=True)
-        unspaced = [int(id_.split("-")[-1]) - 1 for id_, note in notes if "SpaceAfter=No" in note and "." not in id_]
-        return Spelling(text, starts_paragraph, unspaced, contractions)
+        spelling = spelling_of(self.comments)
+        if self.is_word:
+            end, n_words = 0, sum(self.is_word)
+            for row in compress(count(0, _WIDTH), map(not_, self.is_word)):
+                first, _, last = self.fields[row].partition("-")
+                if last and end < int(first) < int(last) <= n_words:
+                    spelling.contractions.append((int(first) - 1, end := int(last), self.fields[row + _FORM]))
+        if not spelling.text and "SpaceAfter=No" in "".join(self.fields[_MISC::_WIDTH]):
+            notes = zip(self.fields[::_WIDTH], self.fields[_MISC::_WIDTH], strict=True)
+            spelling.unspaced.extend(
+                int(id_.split("-")[-1]) - 1 for id_, note in notes if "SpaceAfter=No" in note and "." not in id_
+            )
+        return spelling
+
+
+def spelling_of(comments: list[str]) -> Spelling:
+    joined = "\n" + "\n".join(comments)
+    match = _TEXT.search(joined)
+    return Spelling(match[1].strip() if match else None, "\n# newpar" in joined or "\n# newdoc" in joined, [], [])
 
 
 def parse(blocks: Iterable[str], name: str) -> Iterator[list[Block]]:
-    """Batches of sentences, each as soon as its closing blank line has arrived."""
-    open_lines: list[str] = []
-    number = 1  # Of the first open line.
-    for lines in whole_lines(blocks, name):
-        batch, start = [], 0
-        for blank in compress(count(), map(not_, map(str.strip, lines))):
-            open_lines += lines[start:blank]
-            if open_lines:
-                batch.append(_block(open_lines, name, number))
-            open_lines, number, start = [], number + len(open_lines) + 1, blank + 1
-        open_lines += lines[start:]
-        if len(open_lines) > LONGEST_SENTENCE:
-            raise DataError(
-                f"{name}, line {number}: a sentence of over {LONGEST_SENTENCE:,} lines, which is the limit."
-            )
-        yield batch
-    if open_lines:
-        yield [_block(open_lines, name, number)]
+    for batch in paragraphs(blocks, name):
+        yield [_block(lines, name, number) for lines, number in batch]
 
 
 def _block(lines: list[str], name: str, number: int) -> Block:
@@ -88,8 +82,13 @@ def _block(lines: list[str], name: str, number: int) -> Block:
     rows = lines[n_comments:]
     fields = "\t".join(rows).split("\t") if rows else []
     ids = fields[::_WIDTH]
-    if len(fields) == _WIDTH * len(rows) and ids == _NUMBERS[: len(rows)]:
-        return Block(lines[:n_comments], fields, None)
+    if len(fields) == _WIDTH * len(rows):
+        if ids == _NUMBERS[: len(rows)]:
+            return Block(lines[:n_comments], fields, None)
+        is_word = list(map(str.isdigit, ids))
+        others = compress(ids, map(not_, is_word))
+        if list(compress(ids, is_word)) == _NUMBERS[: sum(is_word)] and all(map(_ID.fullmatch, others)):
+            return Block(lines[:n_comments], fields, is_word)
     return _checked_block(lines, name, number)
 
 
@@ -116,13 +115,15 @@ def _checked_block(lines: list[str], name: str, first_number: int) -> Block:
     return Block(comments, fields, is_word)
 
 
-def read_corpus(blocks: Iterable[str], name: str, label: str | None) -> Corpus:
-    column = label_column(label or "upos")
-    corpus = Corpus([], [], COLUMNS[column])
+def read_corpus(
+    blocks: Iterable[str], name: str, label: str | int | None, features: Sequence[str | int] | None
+) -> Corpus:
+    column, extras = label_column(label or "upos"), list(map(label_column, features or ()))
+    corpus = Corpus([], [], COLUMNS[column], features=[COLUMNS[k] for k in extras])
     shared: dict[str, str | None] = {} if corpus.column in ("feats", "misc") else {"_": None, "": None}
     for batch in parse(blocks, name):
         for block in batch:
-            if words := block.column(_FORM):
+            if words := block.tokens(extras):
                 labels = block.column(column)
                 corpus.sequences.append(words)
                 corpus.labels.append(list(map(shared.setdefault, labels, labels)))  # One object a label saves memory.
@@ -132,9 +133,12 @@ def read_corpus(blocks: Iterable[str], name: str, label: str | None) -> Corpus:
     return corpus
 
 
-def read_sentences(blocks: Iterable[str], name: str) -> Iterator[list[Sentence]]:
+def read_sentences(blocks: Iterable[str], name: str, features: Sequence[str]) -> Iterator[list[Sentence]]:
+    if not {*features} <= {*LABEL_COLUMNS}:
+        raise missing_columns(features, name)
+    extras = list(map(label_column, features))
     for batch in parse(blocks, name):
-        yield [Sentence(block.column(_FORM), source=block) for block in batch]
+        yield [Sentence(block.tokens(extras), source=block) for block in batch]
 
 
 def format_sentence(sentence: Sentence, column: int, number: int) -> str:
@@ -152,7 +156,7 @@ def format_sentence(sentence: Sentence, column: int, number: int) -> str:
 
 
 def _new_block(sentence: Sentence, number: int) -> Block:
-    tokens, starts, ends = sentence.tokens, sentence.starts, sentence.ends
+    tokens, starts, ends = words_of(sentence.tokens), sentence.starts, sentence.ends
     text = " ".join(tokens) if sentence.text is None else sentence.text
     fields: list[str] = []
     is_word, t = [], 0

@@ -4,7 +4,7 @@ import hashlib
 import json
 import zipfile
 from collections.abc import Callable, Iterable
-from typing import Any, TypeVar
+from typing import Any, BinaryIO, TypeVar
 
 import numpy as np
 
@@ -38,17 +38,16 @@ def write_model(path: PathLike, state: State) -> None:
                 np.lib.format.write_array(member, array, allow_pickle=False)
 
 
-def read_model(path: PathLike, restore: Callable[[State], Restored]) -> Restored:
-    with open(path, "rb") as file:
-        if file.read(2) != b"PK":
-            raise ModelFileError(f"{path} is not a seqlab model. Make one with `seqlab train` or `model.save`.")
-        try:
-            with zipfile.ZipFile(file) as archive:
-                return restore(_state(archive))
-        except ModelFileError as error:
-            raise ModelFileError(f"Cannot use the model {path}: {error}.") from None
-        except Exception as error:  # Whatever is wrong inside, the remedy is the same.
-            raise ModelFileError(f"The model {path} is damaged or cut short ({error!r:.80}). Copy it again.") from error
+def read_model(file: BinaryIO, name: str, restore: Callable[[State], Restored]) -> Restored:
+    if file.read(2) != b"PK":
+        raise ModelFileError(f"{name} is not a seqlab model. Make one with `seqlab train` or `model.save`.")
+    try:
+        with zipfile.ZipFile(file) as archive:
+            return restore(_state(archive))
+    except ModelFileError as error:
+        raise ModelFileError(f"Cannot use the model {name}: {error}.") from None
+    except Exception as error:  # Whatever is wrong inside, the remedy is the same.
+        raise ModelFileError(f"The model {name} is damaged or cut short ({error!r:.80}). Copy it again.") from error
 
 
 def _state(archive: zipfile.ZipFile) -> State:

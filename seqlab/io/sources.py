@@ -1,14 +1,170 @@
-"""Opens a source as a labelled corpus."""
+"""Opens any source, by its kind and, for a text file, by its first lines."""
+
+import gc
+import os
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from itertools import chain
+from typing import Any
 
 from seqlab.corpus import Corpus
-from seqlab.errors import DataError
-from seqlab.io import conllu
-from seqlab.io.files import PathLike, display_name, read_blocks
+from seqlab.errors import DataError, MissingSplitError, OptionError
+from seqlab.io import columns, conllu, huggingface, nltk_corpora, records, slashed, spreadsheet
+from seqlab.io.files import PathLike, display_name, read_blocks, suffix_of
+from seqlab.io.table import Table
+
+TABLE_READERS = {"columns": columns, "slash": slashed, "csv": spreadsheet, "jsonl": records}
+FORMATS = ["conllu", *TABLE_READERS]
+BY_SUFFIX = {".conllu": "conllu", ".csv": "csv", ".jsonl": "jsonl", ".ndjson": "jsonl", ".json": "jsonl"}
+PEEK = 20_000  # Characters from which a format is told.
 
 
-def read(source: PathLike, label: str | None = None, encoding: str = "utf-8") -> Corpus:
-    """A CoNLL-U file, plain or compressed, or "-" for standard input. `label` names a column; the default is upos."""
-    corpus = conllu.read_corpus(read_blocks(source, encoding), display_name(source), label)
-    if not corpus.sequences:
-        raise DataError(f"{display_name(source)} has no sentences.")
-    return corpus
+def first_lines(blocks: Iterator[str]) -> tuple[list[str], Iterator[str]]:
+    """And the same blocks again."""
+    seen, size = [], 0
+    for block in blocks:
+        seen.append(block)
+        if (size := size + len(block)) > PEEK:
+            break
+    lines = "".join(seen)[:PEEK].split("\n")
+    return lines[:-1] or lines if size > PEEK else lines, chain(seen, blocks)
+
+
+def format_of(path: PathLike, lines: list[str]) -> str | None:
+    """Of the formats that are known by a name or an opening; None for the others."""
+    first = next((line for line in lines if line.strip() and not line.startswith("#")), "")
+    if suffix_of(path) in BY_SUFFIX:
+        return BY_SUFFIX[suffix_of(path)]
+    if conllu.looks_like_conllu(first):
+        return "conllu"
+    if first.lstrip().startswith(('{"', '[{"')):
+        return "jsonl"
+    return "csv" if spreadsheet.find_header(lines) else None
+
+
+@contextmanager
+def _without_collections() -> Iterator[None]:
+    """Reading makes a great many lists and no cycles. Python's collector would spend half the time on them."""
+    enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if enabled:
+            gc.enable()
+
+
+@dataclass(frozen=True)
+class Source:
+    """Where a corpus is, and how to read it. `seqlab.read` describes the fields."""
+
+    place: Any
+    label: str | int | None = None
+    tokens: str | int | None = None
+    features: Sequence[str | int] | None = None
+    label_names: PathLike | Sequence[str] | None = None
+    format: str | None = None
+    encoding: str = "utf-8"
+    split: str | None = None
+    config: str | None = None
+    revision: str | None = None
+    streaming: bool = False
+    tagset: str | None = None
+    default_split: str = "train"
+    likely_label: str | None = None  # These two are used if the source has such columns and no others were asked for.
+    likely_features: Sequence[str] = ()
+
+    @property
+    def name(self) -> str:
+        return "The data set" if huggingface.is_dataset(self.place) else display_name(self.place)
+
+    @property
+    def is_text_file(self) -> bool:
+        if huggingface.is_dataset(self.place):
+            return False
+        path = os.fspath(self.place)
+        return not (path.startswith(("hf:", "nltk:")) or os.path.isdir(path) or suffix_of(path) == ".parquet")
+
+    def corpus(self) -> Corpus:
+        if not huggingface.is_dataset(self.place) and not isinstance(self.place, str | os.PathLike):
+            raise OptionError(f"A source is a path, hf:OWNER/NAME, nltk:NAME or a Dataset, not {self.place!r:.40}.")
+        table = None if self.is_text_file else self.table()
+        with _without_collections():
+            corpus = self._from_table(table) if table else self._text_corpus()
+        if not any(corpus.sequences):
+            raise DataError(f"{self.name} has no sentences.")
+        return corpus
+
+    def dev_corpus(self) -> Corpus | None:
+        """The development split that goes with a data set's training split, if it has one."""
+        if self.is_text_file or self.split not in (None, "train"):
+            return None
+        try:
+            return replace(self, split="dev").corpus()
+        except MissingSplitError:
+            return None
+
+    def table(self) -> Table:
+        """Of a source that is no text file."""
+        if huggingface.is_dataset(self.place):
+            return huggingface.dataset_table(self.place, self.name, self.split, self.default_split)
+        path = os.fspath(self.place)
+        if path.startswith("nltk:"):
+            return nltk_corpora.read_table(path[5:], self.tagset, self.config, self.split, self.default_split)
+        if path.startswith("hf:") or os.path.isdir(path):
+            dataset = huggingface.open_dataset(path.removeprefix("hf:"), self.config, self.revision, self.streaming)
+            return huggingface.dataset_table(dataset, self.name, self.split, self.default_split)
+        self._refuse_data_set_options()
+        return huggingface.parquet_table(path)
+
+    def _refuse_data_set_options(self) -> None:
+        for option in ("split", "config", "revision", "tagset"):
+            if getattr(self, option):
+                raise MissingSplitError(f"--{option} is for data sets (hf: and nltk:), but {self.name} is one file.")
+
+    def _text_corpus(self) -> Corpus:
+        self._refuse_data_set_options()
+        if self.format not in (None, *FORMATS):
+            raise OptionError(f"There is no format {self.format!r}. Choose from {', '.join(FORMATS)}.")
+        lines, blocks = first_lines(read_blocks(self.place, self.encoding))
+        format = self.format or format_of(self.place, lines) or ("slash" if slashed.looks_slashed(lines) else "columns")
+        if format == "conllu":
+            return conllu.read_corpus(blocks, self.name, *self._chosen(conllu.LABEL_COLUMNS))
+        if not any(map(str.strip, lines)):
+            return Corpus([], [])
+        return self._from_table(TABLE_READERS[format].read_table(blocks, self.name))
+
+    def _chosen(self, names: Collection[str]) -> tuple[str | int | None, Sequence[str | int] | None]:
+        label = self.likely_label if self.label is None and self.likely_label in names else self.label
+        fits = self.features is None and self.likely_features and {*self.likely_features} <= {*names} - {label}
+        return label, self.likely_features if fits else self.features
+
+    def _from_table(self, table: Table) -> Corpus:
+        label, features = self._chosen(table.columns)
+        corpus = table.corpus(label, self.tokens, features)
+        if not table.ordered:
+            records.name_labels(corpus, self.label_names or self._names_file(corpus), self.name)
+        elif "" in chain.from_iterable(corpus.labels) or "_" in chain.from_iterable(corpus.labels):
+            corpus.labels = [[None if label in ("", "_") else label for label in labels] for labels in corpus.labels]
+        return corpus
+
+    def _names_file(self, corpus: Corpus) -> PathLike | None:
+        if huggingface.is_dataset(self.place) or not isinstance(next(chain.from_iterable(corpus.labels), None), int):
+            return None
+        path = os.fspath(self.place)
+        return (
+            huggingface.hub_label_names(path[3:], self.revision)
+            if path.startswith("hf:")
+            else records.names_beside(path)
+        )
+
+
+def read(source: Any, label: str | int | None = None, **options: Any) -> Corpus:
+    """A labelled corpus from a file, a folder, "-", "hf:OWNER/NAME", "nltk:NAME" or a Hugging Face `Dataset`.
+
+    `label`, `tokens` and the list `features` choose columns, by name or by number from 1. `label_names` names label
+    ids. For files there are `format` and `encoding`; for data sets `split`, `config`, `revision` and `streaming`; for
+    NLTK's corpora also `tagset`.
+    """
+    return Source(source, label, **options).corpus()

@@ -1,13 +1,14 @@
-"""Opens a source of text to be tagged."""
+"""Tells what kind of input is to be tagged."""
 
 import sys
 from collections.abc import Iterator
 from itertools import chain
 
-from seqlab.io import conllu
+from seqlab.io import columns, conllu
 from seqlab.io.files import STANDARD_STREAM, suffix_of
+from seqlab.io.sources import PEEK, first_lines, format_of
 
-_PEEK = 10_000  # Characters in which to look for the first line.
+_COLUMN_SUFFIXES = (".conll", ".iob", ".iob2", ".bio", ".tsv")
 
 
 def is_live(source: str) -> bool:
@@ -16,16 +17,17 @@ def is_live(source: str) -> bool:
 
 
 def detect_format(source: str, blocks: Iterator[str]) -> tuple[str, Iterator[str]]:
-    """Either "conllu" or "text", by the file's name or its first line; and the same blocks again."""
-    if suffix_of(source) == ".conllu":
-        return "conllu", blocks
+    """A corpus format or "text", and the same blocks again."""
+    if not is_live(source):
+        lines, blocks = first_lines(blocks)
+        in_columns = suffix_of(source) in _COLUMN_SUFFIXES or columns.looks_like_columns(lines[:200])
+        return format_of(source, lines) or ("columns" if in_columns else "text"), blocks
     seen: list[str] = []
     for block in blocks:
         seen.append(block)
-        head = "".join(seen)
         # A line like "# remark" may head CoNLL-U, so it waits for the next. A hashtag does not.
-        if any(line.strip() and not line.startswith("# ") for line in head.split("\n")[:-1]) or len(head) > _PEEK:
+        lines = [line for line in "".join(seen)[:PEEK].split("\n")[:-1] if line.strip() and not line.startswith("# ")]
+        if lines or sum(map(len, seen)) > PEEK:
             break
-    lines = "".join(seen)[:_PEEK].lstrip().split("\n")
-    first = next((line for line in lines if line and not line.startswith("#")), lines[0])
+    first = next((line for line in "".join(seen)[:PEEK].split("\n") if line.strip() and line[0] != "#"), "")
     return "conllu" if conllu.looks_like_conllu(first) else "text", chain(seen, blocks)

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from itertools import count
 
-from seqlab.corpus import Sentence
+from seqlab.corpus import Sentence, words_of
 from seqlab.io import conllu
 
 Writer = Callable[[Sentence], str]
@@ -49,17 +49,18 @@ def _with_confidence(sentence: Sentence, separator: str) -> list[object]:
 
 
 def _slash(sentence: Sentence) -> str:
-    pairs = zip(sentence.tokens, _with_confidence(sentence, "/"), strict=True)
+    pairs = zip(words_of(sentence.tokens), _with_confidence(sentence, "/"), strict=True)
     return " ".join([f"{token.replace(' ', '_')}/{label}" for token, label in pairs]) + "\n"
 
 
 def _conll(sentence: Sentence) -> str:
-    pairs = zip(sentence.tokens, _with_confidence(sentence, "\t"), strict=True)
+    tokens = [token if isinstance(token, str) else "\t".join(token) for token in sentence.tokens]
+    pairs = zip(tokens, _with_confidence(sentence, "\t"), strict=True)
     return "".join([f"{token}\t{label}\n" for token, label in pairs]) + "\n"
 
 
 def _json_line(sentence: Sentence) -> str:
-    record: dict[str, object] = {"tokens": sentence.tokens, "labels": sentence.labels}
+    record: dict[str, object] = {"tokens": words_of(sentence.tokens), "labels": sentence.labels}
     if sentence.text is not None:
         record |= {"text": sentence.text, "starts": sentence.starts, "ends": sentence.ends}
     if sentence.confidence is not None:

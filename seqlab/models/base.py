@@ -1,7 +1,7 @@
 """What every model answers once it can turn sequences into a lattice."""
 
 from collections.abc import Callable, Iterable, Sequence, Set
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
 from itertools import chain
 from typing import TYPE_CHECKING, Any, ClassVar, Self, TypeVar
 
@@ -13,9 +13,9 @@ from seqlab.lattice import inference
 from seqlab.lattice.chain import Chain, Lattice, PairChain
 from seqlab.models.constraints import Constraints, Costs, Forbidden, LabelIndex, Pins, cost_matrix
 from seqlab.models.inputs import MAX_LABELS, as_labelled, as_sequences
-from seqlab.models.options import Options, number
+from seqlab.models.options import Options, choice, number
 from seqlab.native.threads import ordered_map
-from seqlab.spans import parse_labels
+from seqlab.spans import SCHEMES, Scheme
 from seqlab.state import State, require
 
 Answer = TypeVar("Answer")
@@ -32,9 +32,11 @@ class Model(Options):
     threads: int | None = number(None, 1, whole=True)
     seed: int = number(0, 0, whole=True)
     verbose: bool | None = None
+    scheme: str = choice("auto", "auto", "none", *SCHEMES)
 
     if TYPE_CHECKING:  # Set by training, and so no options.
         chain_: Chain | PairChain = field(init=False)
+        scheme_: Scheme | None = field(init=False)
         history_: list[dict[str, Any]] = field(init=False)
 
     def lattice(self, sequences: Any, exact: bool = False) -> Lattice:
@@ -43,7 +45,6 @@ class Model(Options):
 
     def _set_classes(self, classes: list[Any], takes_strings: bool, data: dict[str, int] | None = None) -> None:
         self.data_ = data  # How many sequences and tokens it was last trained on.
-        self._span_labels = parse_labels(classes)
         self.classes_ = classes
         self._class_array = np.array(classes, object)
         self._index = LabelIndex(zip(classes, range(len(classes)), strict=True))
@@ -81,7 +82,7 @@ class Model(Options):
     def _named(self, labels: Array, bounds: Array) -> list[list[Any]]:
         return split(self._class_array.take(labels).tolist(), bounds)
 
-    def _ids(self, labels: Iterable[Iterable[Any]]) -> Array:
+    def label_ids(self, labels: Iterable[Iterable[Any]]) -> Array:
         return np.fromiter(map(self._index.__getitem__, chain.from_iterable(labels)), np.int32)
 
     def predict(
@@ -103,7 +104,7 @@ class Model(Options):
             raise OptionError(f"decoding is {decoding!r}. Choose from viterbi, posterior.")
         by_risk = decoding == "posterior" or costs is not None
         if len(listed) == 1 and not by_risk and pins is None and not forbidden:
-            return [self._predict_one(listed[0])]
+            return [self.predict_one(listed[0])]
         matrix = None if costs is None else cost_matrix(self._index, costs)
 
         def answer(lattice: Lattice, _: slice) -> list[list[str]]:
@@ -116,9 +117,9 @@ class Model(Options):
         """One sequence's (token, label) pairs."""
         if type(tokens) is not list or not hasattr(self, "classes_"):
             [tokens] = self.checked([tokens])
-        return list(zip(tokens, self._predict_one(tokens)))  # noqa: B905 (a keyword would triple the cost of zip)
+        return list(zip(tokens, self.predict_one(tokens)))  # noqa: B905 (a keyword would triple the cost of zip)
 
-    def _predict_one(self, tokens: Any) -> list[Any]:
+    def predict_one(self, tokens: Any) -> list[Any]:
         return self._class_array.take(inference.best_paths(self.lattice([tokens]))).tolist()
 
     def tag_sents(self, sentences: Iterable[Any]) -> list[list[tuple[Any, str]]]:
@@ -162,6 +163,7 @@ class Model(Options):
             "classes": self.classes_,
             "strings": self.takes_strings,
             "data": self.data_,
+            "scheme": self.scheme_ and asdict(self.scheme_),
         }
 
     @classmethod
@@ -170,4 +172,5 @@ class Model(Options):
         require(isinstance(classes, list) and set(map(type, classes)) in ({str}, {int}), "labels")
         require(len(set(classes)) == len(classes) <= MAX_LABELS, "labels")
         model._set_classes(classes, bool(state["strings"]), state["data"])
+        model.scheme_ = state["scheme"] and Scheme(**state["scheme"])
         return model

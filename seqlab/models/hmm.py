@@ -14,7 +14,7 @@ from seqlab.lattice.chain import Lattice
 from seqlab.models.baum_welch import Estimate
 from seqlab.models.emissions import Categorical, Emissions, WordEmissions
 from seqlab.models.emissions.base import restore_emissions
-from seqlab.models.hmm_training import TrainableHMM
+from seqlab.models.hmm_training import TrainableHMM, constrained
 from seqlab.models.inputs import as_matched
 from seqlab.models.options import check_count, check_distribution
 from seqlab.models.tag_dictionary import TagDictionary
@@ -69,6 +69,7 @@ class HMM(TrainableHMM):
         )
         names = getattr(emissions, "symbols", [0])
         model._set_classes(classes, all(isinstance(name, str) and len(name) == 1 for name in names))
+        model.scheme_ = None
         model._install(Estimate(moves, emissions), [], None, np.array([DEFAULT_LENGTH]))
         return model
 
@@ -101,12 +102,12 @@ class HMM(TrainableHMM):
             self._dictionary.mask(scores, sequences, self._index)
         return Lattice(scores, bounds_of(sequences), transitions.chain if exact else transitions.quick_chain)
 
-    def _predict_one(self, tokens: Any) -> list[Any]:
+    def predict_one(self, tokens: Any) -> list[Any]:
         transitions, emissions = self._estimate
         path = None
         if isinstance(emissions, WordEmissions) and not self._dictionary:
             path = emissions.scorer.best_path(tokens, transitions.quick_chain)
-        return super()._predict_one(tokens) if path is None else self._class_array.take(path).tolist()
+        return super().predict_one(tokens) if path is None else self._class_array.take(path).tolist()
 
     def log_prob(self, sequences: Iterable[Any], labels: Iterable[Sequence[Any]] | None = None) -> Array:
         """For each sequence, log p(tokens), or log p(tokens, labels). What is None is summed out."""
@@ -116,7 +117,7 @@ class HMM(TrainableHMM):
 
         def answer(lattice: Lattice, chunk: slice) -> list[float]:
             if paths and complete:
-                return inference.path_scores(lattice, self._ids(paths[chunk])).tolist()
+                return inference.path_scores(lattice, self.label_ids(paths[chunk])).tolist()
             return inference.posterior(lattice).log_totals.tolist()
 
         return np.array(self._map(answer, listed, None if complete else paths))
@@ -173,6 +174,7 @@ class HMM(TrainableHMM):
         dictionary = TagDictionary.of(model.tag_dictionary) if model.tag_dictionary else None
         require({each.shape[-1] for each in emissions.counts} == {len(model.classes_)}, "emissions")
         estimate = Estimate(Transitions.restore(state["transitions"], len(model.classes_)), emissions)
+        estimate = constrained(estimate, model.scheme_, model.classes_)
         model._install(estimate, list(state["history"]), dictionary, stored_array(state, "lengths", np.int64, None))
         return model
 

@@ -18,8 +18,10 @@ from seqlab.models.emissions.choice import choose_emissions, with_prior
 from seqlab.models.inputs import MAX_LABELS, Labelled, as_labelled, as_sequences, encode_targets
 from seqlab.models.options import number
 from seqlab.models.probabilities import ProbabilisticModel
+from seqlab.models.span_training import banned_moves, with_scheme
 from seqlab.models.tag_dictionary import TagDictionary
 from seqlab.models.transitions import Transitions
+from seqlab.spans import Scheme
 from seqlab.training.problem import Targets
 from seqlab.training.supervision import Record, progress
 
@@ -57,9 +59,12 @@ class TrainableHMM(ProbabilisticModel):
         dictionary = TagDictionary.of(self.tag_dictionary) if self.tag_dictionary else None
         dictionary = dictionary or (self._dictionary if warm else None)
         has_labels = labels is not None and any(label is not None for label in chain.from_iterable(data.labels))
+        scheme = self.scheme_ if warm else None
+        if has_labels and (scheme or not warm):
+            data, scheme = with_scheme(data, self.scheme, scheme)
         classes, targets = self._targets(data, has_labels, dictionary, self.classes_ if warm else [])
         complete = bool((targets.labels >= 0).all())
-        start = self._start(data.sequences, classes, has_labels, warm)
+        start = constrained(self._start(data.sequences, classes, has_labels, warm), scheme, classes)
         evidence = Evidence(data.sequences, self._weighted(targets, data), start.emissions, len(classes))
         takes_strings = self.takes_strings if warm else are_characters(data.sequences)
         lengths = np.quantile(np.diff(evidence.bounds), np.linspace(0, 1, 101), method="nearest")
@@ -68,6 +73,7 @@ class TrainableHMM(ProbabilisticModel):
             self._set_classes(
                 classes, takes_strings, {"sequences": len(targets.weights), "tokens": len(targets.labels)}
             )
+            self.scheme_ = scheme
             self._install(estimate, history, dictionary, lengths)
 
         if not warm or complete:
@@ -165,9 +171,13 @@ class TrainableHMM(ProbabilisticModel):
         """Add labelled sequences. The result is that of training on all the data at once."""
         data = as_labelled(sequences, labels, sample_weight)
         fitted = hasattr(self, "classes_")
+        earlier = self.scheme_ if fitted else None
+        data, scheme = with_scheme(
+            data, "none" if fitted and not earlier and self.classes_ != ["O"] else self.scheme, earlier
+        )
         classes = sorted(encode_targets(data, self.classes_ if fitted else [])[0])
         targets = encode_targets(data, classes)[1]
-        start = self._start(data.sequences, classes, True, fitted)
+        start = constrained(self._start(data.sequences, classes, True, fitted), scheme, classes)
         evidence = Evidence(data.sequences, targets, start.emissions, len(classes))
         if (targets.labels < 0).any() or start.emissions.has_hidden_parts(evidence.observations):
             raise DataError("partial_fit only counts. For missing labels, mixtures or partly missing vectors, use fit.")
@@ -175,6 +185,7 @@ class TrainableHMM(ProbabilisticModel):
             return self.fit(*data)
         sizes = Counter(self.data_) + Counter(sequences=len(targets.weights), tokens=len(targets.labels))
         self._set_classes(classes, self.takes_strings and are_characters(data.sequences), dict(sizes))
+        self.scheme_ = scheme
         self._install(evidence.counted(start), [], self._dictionary, self._lengths)
         return self
 
@@ -184,3 +195,9 @@ class TrainableHMM(ProbabilisticModel):
         self._estimate, self.history_, self._dictionary, self._lengths = estimate, history, dictionary, lengths
         self.emissions_, self.chain_ = estimate.emissions, estimate.transitions.chain
         self.converged_ = not history or bool(history[-1].get("converged"))
+
+
+def constrained(estimate: Estimate, scheme: Scheme | None, classes: list[Any]) -> Estimate:
+    return estimate._replace(
+        transitions=replace(estimate.transitions, banned=banned_moves(scheme, classes) if scheme else None)
+    )

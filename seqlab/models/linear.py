@@ -1,24 +1,26 @@
 """Models whose scores are sums of learned weights. They differ only in their loss and how they are normalised."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import chain
 from typing import Any, ClassVar, Self
 
 import numpy as np
 
-from seqlab.arrays import Array
+from seqlab.arrays import Array, split
 from seqlab.corpus import Corpus
 from seqlab.errors import OptionError
 from seqlab.features.attributes import Attributes, Features
-from seqlab.features.choice import are_characters, choose_features
+from seqlab.features.choice import are_characters, choose_features, enrich
 from seqlab.features.templated import TemplateFeatures
-from seqlab.lattice.chain import Chain, Lattice, pad
+from seqlab.lattice.chain import Chain, Lattice
 from seqlab.lattice.viterbi import viterbi
 from seqlab.models.inputs import Labelled, as_held_out, as_labelled, encode_targets
 from seqlab.models.options import choice, number
 from seqlab.models.probabilities import ProbabilisticModel
 from seqlab.models.scorer import Scorer
+from seqlab.models.span_training import SPAN_DROPOUT, banned_moves, recall_margin, with_scheme
+from seqlab.spans import Scheme, span_counts
 from seqlab.state import State
 from seqlab.training.adagrad import adagrad, default_epochs
 from seqlab.training.allocation import Earlier, allocate, curvatures
@@ -34,9 +36,12 @@ SLIM_ABOVE = 2**19  # Weights. Smaller models are left as they are.
 @dataclass(eq=False, repr=False, kw_only=True)
 class LinearModel(ProbabilisticModel):
     loss: ClassVar[Loss]
+    _all_pairs = False  # Whether L-BFGS too has weights for pairs that training never sees.
     normalise: ClassVar[Callable[[Lattice], Lattice] | None] = None
 
     templates: str | Sequence[str] | None = None
+    word_lists: Mapping[str, Iterable[str]] | None = None
+    word_vectors: Mapping[str, Sequence[float]] | None = None
     algorithm: str | None = choice(None, "adagrad", "lbfgs")
     max_iter: int | None = number(None, 1, whole=True)
     dropout: float | None = number(None, 0, 1)
@@ -60,11 +65,19 @@ class LinearModel(ProbabilisticModel):
         self._check_options()
         data, held_out = as_labelled(sequences, labels, sample_weight), as_held_out(dev)
         warm = self.warm_start and hasattr(self, "classes_")
+        scheme = self.scheme_ if warm else None
+        if scheme or not warm:
+            data, scheme = with_scheme(data, self.scheme, scheme)
         classes, targets = encode_targets(data, self.classes_ if warm else [])
-        features = self.features_ if warm else choose_features(data.sequences, self.templates)
+        features = self.features_ if warm else self._new_features(data.sequences, scheme)
         takes_strings = self.takes_strings if warm else are_characters(data.sequences)
-        self.fit_encoded(features, data.sequences, targets, classes, takes_strings, held_out, warm)
+        self.fit_encoded(features, data.sequences, targets, classes, takes_strings, held_out, warm, scheme)
         return self
+
+    def _new_features(self, sequences: list[Any], scheme: Scheme | None) -> Features:
+        return enrich(
+            choose_features(sequences, self.templates, spans=bool(scheme)), self.word_lists, self.word_vectors
+        )
 
     def fit_encoded(
         self,
@@ -75,16 +88,22 @@ class LinearModel(ProbabilisticModel):
         takes_strings: bool = False,
         dev: Labelled | None = None,
         warm: bool = False,
+        scheme: Scheme | None = None,
     ) -> None:
         """The rest of `fit`, once the input is checked and the labels are numbers."""
         online = self._is_online()
         features, attributes, moved = features.learn(sequences, targets.labels)
-        earlier = Earlier(self._scorer.parameters, moved) if warm else None
-        parameters = allocate(attributes, targets, features.size, len(classes), online, earlier)
-        grammar = pad(np.zeros((len(classes) + 2, len(classes)), np.float32))
+        earlier = Earlier(self.scorer_.parameters, moved) if warm else None
+        parameters = allocate(attributes, targets, features.size, len(classes), online or self._all_pairs, earlier)
+        grammar = (
+            Chain(np.zeros((len(classes) + 2, len(classes)), np.float32)).without(banned_moves(scheme, classes)).moves
+        )
         problem = Problem(type(self).loss, attributes, targets, grammar, parameters)
-        dev_score = self._dev_scorer(problem, features.extract(dev.sequences), dev, classes) if dev else None
-        steps, history = self._steps(problem, online), list[Record]()
+        dev_score = self._dev_scorer(problem, features.extract(dev.sequences), dev, classes, scheme) if dev else None
+        steps, history = (
+            self._steps(problem, online, scheme, recall_margin(scheme, sequences, targets.labels, classes)),
+            list[Record](),
+        )
         first = next(steps)  # Until it has learned something, the model stays as it was.
         try:
             patience = self.patience or (3 if online else 20)
@@ -95,6 +114,7 @@ class LinearModel(ProbabilisticModel):
             self._set_classes(
                 classes, takes_strings, {"sequences": len(targets.weights), "tokens": len(targets.labels)}
             )
+            self.scheme_ = scheme
             self._install(Scorer(features, parameters), history)
 
     def _is_online(self) -> bool:
@@ -103,57 +123,70 @@ class LinearModel(ProbabilisticModel):
             raise OptionError("c1 and c2 belong to algorithm='lbfgs'. AdaGrad is regularised by dropout.")
         return self.algorithm != "lbfgs" and not penalised
 
-    def _steps(self, problem: Problem, online: bool) -> Iterator[Step]:
+    def _steps(
+        self, problem: Problem, online: bool, scheme: Scheme | None, margin: tuple[int, float]
+    ) -> Iterator[Step]:
         if online:
             epochs = self.max_iter or default_epochs(len(problem.targets.labels))
-            return adagrad(problem, epochs, self.dropout, self.seed)
+            dropout = SPAN_DROPOUT if scheme and self.dropout is None else self.dropout
+            return adagrad(problem, epochs, dropout, self.seed, *margin)
         penalties = float(self.c1 or 0), float(1 if self.c2 is None else self.c2)
-        objective, guesses = Objective(problem, self.threads), curvatures(problem)
+        objective, guesses = Objective(problem, self.threads), self._curvatures(problem)
         return lbfgs(objective, problem.parameters.flat, guesses, *penalties, self.max_iter or 500, self.tol)
 
+    def _curvatures(self, problem: Problem) -> Array:
+        return curvatures(problem)
+
     def _dev_scorer(
-        self, problem: Problem, attributes: Attributes, dev: Labelled, classes: list[Any]
+        self, problem: Problem, attributes: Attributes, dev: Labelled, classes: list[Any], scheme: Scheme | None
     ) -> Callable[[], float]:
         gold = encode_targets(dev, classes)[1].labels
 
-        def accuracy() -> float:
+        def score() -> float:
+            """Span F1, or else accuracy."""
             moves = Chain(problem.parameters.weights.moves + problem.grammar)
             lattice = self._normalised(Lattice(problem.parameters.scores(attributes), attributes.bounds, moves))
-            return float(np.sum(viterbi(lattice).labels == gold) / max(1, np.sum(gold >= 0)))
+            labels = viterbi(lattice).labels
+            if scheme:
+                paths = split(np.array(classes, object)[labels].tolist(), attributes.bounds)
+                return span_counts(map(scheme.spans, dev.labels), map(scheme.spans, paths))[2]
+            return float(np.sum(labels == gold) / max(1, np.sum(gold >= 0)))
 
-        return accuracy
+        return score
 
     def _install(self, scorer: Scorer, history: list[Record]) -> None:
-        self._scorer, self.features_, self.history_ = scorer, scorer.features, history
-        self.chain_ = Chain(scorer.parameters.weights.moves)
+        self.scorer_, self.features_, self.history_ = scorer, scorer.features, history
+        self.chain_ = Chain(scorer.parameters.weights.moves).without(banned_moves(self.scheme_, self.classes_))
         scorer.fold()
 
     def lattice(self, sequences: Any, exact: bool = False) -> Lattice:
-        return self._normalised(Lattice(*self._scorer.scores(sequences), self.chain_))
+        return self._normalised(Lattice(*self.scorer_.scores(sequences), self.chain_))
 
     def _normalised(self, lattice: Lattice) -> Lattice:
         normalise = type(self).normalise
         return normalise(lattice) if normalise else lattice
 
-    def _predict_one(self, tokens: Any) -> list[Any]:
-        path = None if type(self).normalise else self._scorer.best_path(tokens, self.chain_)
-        return super()._predict_one(tokens) if path is None else self._class_array.take(path).tolist()
+    def predict_one(self, tokens: Any) -> list[Any]:
+        path = None if type(self).normalise else self.scorer_.best_path(tokens, self.chain_)
+        return super().predict_one(tokens) if path is None else self._class_array.take(path).tolist()
 
     def strongest_features(self, n: int = 10) -> dict[Any, list[tuple[str, float]]]:
         self._require_fitted()
-        return dict(zip(self.classes_, self._scorer.strongest(n, self.classes_), strict=True))
+        return dict(zip(self.classes_, self.scorer_.strongest(n, self.classes_), strict=True))
 
     def evidence(self, tokens: Any) -> list[list[tuple[str, Array]]]:
-        return self._scorer.evidence(tokens, self.classes_)
+        return self.scorer_.evidence(tokens, self.classes_)
 
     @property
     def templates_(self) -> list[str]:
         """The templates in use, whether given or chosen by `fit`."""
-        features = self.features_
+        features = getattr(self.features_, "templated", self.features_)
         return list(map(str, features.templates)) if isinstance(features, TemplateFeatures) else []
 
     def state(self) -> State:
-        return super().state() | self._scorer.state() | {"history": self.history_}
+        state = super().state()
+        state["options"] |= {"word_lists": None, "word_vectors": None}  # The features hold them.
+        return state | self.scorer_.state() | {"history": self.history_}
 
     @classmethod
     def restore(cls, state: State) -> Self:

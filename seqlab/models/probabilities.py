@@ -14,7 +14,7 @@ from seqlab.models.base import Model
 from seqlab.models.constraints import Forbidden, Pins
 from seqlab.models.inputs import as_matched
 from seqlab.models.options import check_count
-from seqlab.spans import Span, find_spans, span_terms
+from seqlab.spans import Span
 
 MOST_PATHS = 10_000  # In an n-best list.
 
@@ -84,7 +84,7 @@ class ProbabilisticModel(Model):
         listed, paths = as_matched(sequences, labels)
 
         def answer(lattice: Lattice, chunk: slice) -> list[list[float]]:
-            chances = inference.marginals(lattice)[np.arange(len(lattice.scores)), self._ids(paths[chunk])]
+            chances = inference.marginals(lattice)[np.arange(len(lattice.scores)), self.label_ids(paths[chunk])]
             return split(np.minimum(chances, 1).tolist(), lattice.bounds)
 
         return self._map(answer, listed, pins, forbidden)
@@ -111,17 +111,11 @@ class ProbabilisticModel(Model):
             ]
             runs = [labels for each in asked[chunk] for _, labels in each]
             chances = inference.span_probabilities(
-                lattice, np.array(starts, np.int64), bounds_of(runs), self._ids(runs)
+                lattice, np.array(starts, np.int64), bounds_of(runs), self.label_ids(runs)
             )
             return split(chances.tolist(), bounds_of(asked[chunk]))
 
         return self._map(answer, listed, pins, forbidden)
-
-    @property
-    def has_spans(self) -> bool:
-        """Whether its labels mark spans, as B-PER, I-PER and O do."""
-        self._require_fitted()
-        return self._span_labels is not None
 
     def spans(
         self,
@@ -136,11 +130,14 @@ class ProbabilisticModel(Model):
             self.checked(sequences),
             {"pins": pins and list(pins), "forbidden": forbidden and list(forbidden)},
         )
-        if (parsed := self._span_labels) is None:
+        if (scheme := self.scheme_) is None:
             raise OptionError("This model's labels mark no spans. For any run of labels, use span_confidence.")
         paths = self.predict(listed, **limits) if labels is None else as_matched(listed, labels)[1]  # type: ignore[arg-type]
-        found = [find_spans(path, parsed) for path in paths]
-        terms = [[span_terms(span, path, parsed) for span in spans] for path, spans in zip(paths, found, strict=True)]
+        found = list(map(scheme.spans, paths))
+        terms = [
+            [scheme.terms(span, path, self.classes_) for span in spans]
+            for path, spans in zip(paths, found, strict=True)
+        ]
         runs = [[(first, run) for span in each for _, first, run in span] for each in terms]
         chances = chain.from_iterable(self.span_confidence(listed, runs, **limits))  # type: ignore[arg-type]
         return [

@@ -28,6 +28,7 @@ class Transitions:
     beam: float
     moves: Array = field(default_factory=lambda: np.zeros((0, 3), np.int32))  # rows of (before last, last, next)
     counts: Array = field(default_factory=lambda: np.zeros(0))
+    banned: Array | None = None  # (last, next), with the start and the stop last
 
     def plus(self, moves: Array, counts: Array) -> Self:
         shape = (self.n_states + 2,) * 3
@@ -53,7 +54,9 @@ class Transitions:
         return replace(self, moves=moves, counts=counts[counts != 0])
 
     def relabelled(self, places: Array, n_states: int) -> Self:
-        return replace(self, n_states=n_states, moves=np.append(places, [ANY, OUTSIDE]).astype(np.int32)[self.moves])
+        return replace(
+            self, n_states=n_states, banned=None, moves=np.append(places, [ANY, OUTSIDE]).astype(np.int32)[self.moves]
+        )
 
     @cached_property
     def _pairs(self) -> Array:
@@ -84,6 +87,8 @@ class Transitions:
         np.add.at(counts, (rows[rows >= size], following[rows >= size]), self.counts[rows >= size])
         possible = np.ones_like(counts)
         possible[slice(size - 1, size) if self.stops else slice(None), OUTSIDE] = 0
+        if self.banned is not None:
+            possible *= ~self.banned[self._pairs[:, 1]]
         counts *= possible
         if self.prior is not None:
             counts += self.prior * possible
@@ -97,6 +102,8 @@ class Transitions:
     def chain(self) -> Chain | PairChain:
         logs = log(self.probabilities)
         moves, stops = logs[:, :-1].copy(), logs[:, -1].copy() if self.stops else np.zeros(len(logs))
+        if self.banned is not None:
+            stops[self.banned[self._pairs[:, 1], -1]] = -np.inf
         if self.order == 1:
             return Chain(np.vstack([moves, stops[:-1]]))
         frequencies = np.bincount(self.moves[:, 2] % (self.n_states + 1), self.counts, self.n_states + 1)[:-1] + 1

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from seqlab.arrays import Array, bounds_of
-from seqlab.corpus import Corpus, Spelling
+from seqlab.corpus import Corpus, Spelling, words_of
 from seqlab.features.characters import is_unspaced
 
 PARAGRAPH_SENTENCES = 10  # Where a corpus marks no paragraphs.
@@ -21,7 +21,9 @@ def shows_spelling(corpus: Corpus) -> bool:
     """Whether the corpus tells how its words are written together, so that a tokenizer can learn from it."""
     if any(spelling.text or spelling.unspaced for spelling in corpus.spellings):
         return True
-    unspaced = [is_unspaced(word[:1]) for words in corpus.sequences[:100] for word in words if isinstance(word, str)]
+    unspaced = [
+        is_unspaced(word[:1]) for words in corpus.sequences[:100] for word in words_of(words) if isinstance(word, str)
+    ]
     return 2 * sum(unspaced) > len(unspaced)
 
 
@@ -30,7 +32,7 @@ def running_text(corpus: Corpus) -> RunningText:
     marked = any(spelling.starts_paragraph for spelling in spellings[1:])
     parts: list[str] = []
     spans, length, previous = [], 0, " "
-    for number, (words, spelling) in enumerate(zip(corpus.sequences, spellings, strict=True)):
+    for number, (words, spelling) in enumerate(zip(map(words_of, corpus.sequences), spellings, strict=True)):
         units = _units(words, spelling)
         text = spelling.text or ""
         if (found := _locate(text, units)) is None:

@@ -11,7 +11,7 @@ from itertools import chain, pairwise
 import numpy as np
 
 from seqlab.arrays import Array
-from seqlab.corpus import Corpus, Sentence
+from seqlab.corpus import Corpus, Sentence, words_of
 from seqlab.errors import DataError
 from seqlab.features.characters import composed
 from seqlab.features.templated import TemplateFeatures
@@ -52,12 +52,15 @@ class Tokenizer:
         labels = np.isin(pieces.spans[:, 0], starts).astype(np.int32)
         labels[np.isin(pieces.spans[:, 0], gold.spans[first_words, 0])] = SENTENCE
         words, model = pieces.words(), copy(earlier.model) if earlier else CRF()
-        features = model.features_ if earlier else replace(TemplateFeatures.empty(["pieces"]), min_count=1)
+        joins_spaces = bool((pieces.spaced & (labels == JOIN)).any())
+        # Where spaces do not show the words, a dictionary of them does.
+        templates = ["pieces", "runs"] if joins_spaces or pieces.spaced.mean() < 0.5 else ["pieces"]
+        features = model.features_ if earlier else replace(TemplateFeatures.empty(templates), min_count=1)
         targets = Targets.complete(labels, len(words.bounds) - 1)
         model.set_params(seed=seed, verbose=False, dropout=0.2).fit_encoded(
             features, words, targets, CLASSES, warm=bool(earlier)
         )
-        joins_spaces, expansions = bool((pieces.spaced & (labels == JOIN)).any()), _expansions(corpus, gold)
+        expansions = _expansions(corpus, gold)
         if earlier:
             joins_spaces, expansions = joins_spaces or earlier.joins_spaces, earlier.expansions | expansions
             abbreviations = [*abbreviations, *earlier.abbreviations]
@@ -167,7 +170,9 @@ class Tokenizer:
 def _expansions(corpus: Corpus, gold: RunningText) -> dict[str, list[str]]:
     """The forms that usually stand for several words."""
     readings: defaultdict[tuple[int, int], list[str]] = defaultdict(list)
-    for word, (start, end) in zip(chain.from_iterable(corpus.sequences), gold.spans.tolist(), strict=True):
+    for word, (start, end) in zip(
+        chain.from_iterable(map(words_of, corpus.sequences)), gold.spans.tolist(), strict=True
+    ):
         readings[start, end].append(word.lower())
     counts = Counter((composed(gold.text[start:end].lower()), *words) for (start, end), words in readings.items())
     usual = {form: words for (form, *words), _ in reversed(counts.most_common())}

@@ -27,6 +27,9 @@ class Schedule(NamedTuple):
     rate: float
     growth: float
     seed: int
+    beam: float
+    outside: int
+    margin: float
 
 
 def default_epochs(n_tokens: int) -> int:
@@ -34,7 +37,10 @@ def default_epochs(n_tokens: int) -> int:
     return int(np.clip(round(7 * (15_000 / n_tokens) ** 0.5), 7 if n_tokens < 2_000_000 else 4, 60))
 
 
-def adagrad(problem: Problem, epochs: int, dropout: float | None, seed: int) -> Iterator[Step]:
+def adagrad(
+    problem: Problem, epochs: int, dropout: float | None, seed: int, outside: int, margin: float
+) -> Iterator[Step]:
+    """Every other label must beat the label `outside` by `margin`, which trades precision for recall."""
     problem = _in_segments(problem)
     # The fewer attributes a token has, the more each must move, and the less it can spare one.
     richness = min(1.0, max(1.0, len(problem.attributes.ids) / len(problem.targets.labels)) / RICH)
@@ -45,10 +51,19 @@ def adagrad(problem: Problem, epochs: int, dropout: float | None, seed: int) -> 
     kept = Attributes(np.zeros(most, np.int32), np.zeros(most, np.float32), np.zeros(lengths.max() + 1, int), lengths)
     targets = problem.targets._replace(weights=problem.targets.weights / problem.targets.weights.mean())
     state = problem.grammar, weights, _records(problem, dropout), kept, problem.workspace()
+    # Under a grammar, a pruned label can cut off the only way to a later one, whose weights would then run away.
+    beam = BEAM if np.isfinite(problem.grammar[:, : len(problem.grammar) - 2]).all() else 0.0
     train = _kernel_for(problem.loss)
     for epoch in range(epochs):
         order, loss, left = random.permutation(len(lengths)), 0.0, 1 - epoch / epochs
-        schedule = Schedule(rate * min(1, 1.5 * left), 1 / (1 - dropout), int(random.integers(2**62)))
+        schedule = Schedule(
+            rate * min(1, 1.5 * left),
+            1 / (1 - dropout),
+            int(random.integers(2**62)),
+            beam,
+            outside,
+            margin,
+        )
         for portion in chunks(bounds_from(lengths[order]), PORTION):
             loss += train(order[portion], attributes, targets, schedule, *state)
             yield Step((epoch + portion.stop / len(order)) / epochs, loss if portion.stop == len(order) else None)
@@ -102,7 +117,10 @@ def _kernel_for(loss: Loss) -> Kernel:
             weight = targets.weights[s]
             _drop_out(attributes, first, length, schedule, records, kept)
             score_positions(weights, kept.ids, kept.values, kept.offsets, 0, length, work.scores)
-            summed += weight * loss(work, targets, first, length, weight, BEAM)
+            for t in range(length if schedule.margin else 0):
+                if 0 <= targets.labels[first + t] != schedule.outside:
+                    work.scores[t, schedule.outside] += schedule.margin
+            summed += weight * loss(work, targets, first, length, weight, schedule.beam)
             _update_attributes(kept, length, work.gradient, weight, single(schedule.rate), weights, records)
             _update_moves(work, grammar, schedule.rate, weights.moves, records)
         return summed

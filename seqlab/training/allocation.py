@@ -72,12 +72,14 @@ def curvatures(problem: Problem) -> Array:
     It grows with the square of a feature's values, and about with the root of its count.
     """
     attributes = problem.attributes
-    counts = _summed_squares(problem, attributes._replace(values=ALL_ONE))
-    squares = _summed_squares(problem, attributes) if len(attributes.values) else counts
+    counts = feature_totals(problem, attributes._replace(values=ALL_ONE))
+    squares = feature_totals(problem, attributes) if len(attributes.values) else counts
     return 0.1 * squares / np.sqrt(np.maximum(counts, 1e-30))
 
 
-def _summed_squares(problem: Problem, attributes: Attributes) -> Array:
+def feature_totals(problem: Problem, attributes: Attributes, squared: bool = True) -> Array:
+    """For each weight, the sum of its feature's values or of their squares. Each possible move counts once more."""
+    attributes = attributes._replace(values=attributes.values**2) if squared else attributes
     layout = problem.parameters.layout
     flat = aligned_zeros(layout.size)
     counts = layout.view(flat)
@@ -100,4 +102,4 @@ def _count(attributes: Attributes, targets: Targets, shares: Array, counts: Weig
                 counts.moves[targets.labels[t - 1], label] += weight
             for k in range(attributes.offsets[t], attributes.offsets[t + 1]):
                 value = attributes.values[k] if len(attributes.values) else np.float32(1)
-                add_to_attribute(counts, attributes.ids[k], shares, row, weight * value * value)
+                add_to_attribute(counts, attributes.ids[k], shares, row, weight * value)

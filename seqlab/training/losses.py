@@ -28,15 +28,15 @@ def _subtract_path(work: Workspace, labels: Array, first: int, length: int, weig
 
 @helper
 def _restrict(work: Workspace, targets: Targets, first: int, length: int) -> None:
-    """Forbid the labels that the targets rule out."""
+    """Copy the scores of the labels that the targets allow."""
     for t in range(length):
         label = targets.labels[first + t]
         if label < 0:
-            add_row(work.scores, t, targets.allowed, -1 - label, 1.0)
+            for j in range(0, work.scores.shape[1], LANES):
+                store(work.restricted, t, j, load(work.scores, t, j) + load(targets.allowed, -1 - label, j))
         else:
-            score = work.scores[t, label]
-            fill_row(work.scores, t, -np.inf)
-            work.scores[t, label] = score
+            fill_row(work.restricted, t, -np.inf)
+            work.restricted[t, label] = work.scores[t, label]
 
 
 @helper
@@ -48,22 +48,30 @@ def crf_loss(work: Workspace, targets: Targets, first: int, length: int, weight:
     partial = False
     for t in range(length):
         partial |= targets.labels[first + t] < 0
-    loss, sign, marginals = 0.0, 1, work.gradient[:length]
+    if partial:  # The restricted sum comes first, as only it can fail.
+        _restrict(work, targets, first, length)
+    loss, sign = 0.0, -1 if partial else 1
     while True:
-        loss += sign * forward(work.scores, work.factors, beam, work.scratch, marginals)
+        scores = work.restricted if sign < 0 else work.scores
+        marginals = work.spare[:length] if sign < 0 else work.gradient[:length]
+        log_total = forward(scores, work.factors, beam, work.scratch, marginals)
+        if log_total == -np.inf:  # The grammar allows no path with these labels, so they teach nothing.
+            for t in range(length):
+                fill_row(work.gradient, t, 0.0)
+            return 0.0
+        loss += sign * log_total
         if beam is None:
             backward(marginals, work.scratch)
             add_flows(work.move_gradient, work.factors, work.scratch, sign * weight)
         else:
             backward_in_beam(marginals, work.factors, beam, work.scratch, work.move_gradient, sign * weight)
-        if not partial:
-            return loss - _subtract_path(work, targets.labels, first, length, weight)
-        if sign < 0:
+        if sign > 0:
             break
-        _restrict(work, targets, first, length)
-        sign, marginals = -1, work.spare[:length]
+        sign = 1
+    if not partial:
+        return loss - _subtract_path(work, targets.labels, first, length, weight)
     for t in range(length):
-        add_row(work.gradient, t, marginals, t, -1.0)
+        add_row(work.gradient, t, work.spare, t, -1.0)
     return loss
 
 
@@ -73,7 +81,7 @@ def memm_loss(work: Workspace, targets: Targets, first: int, length: int, weight
     loss, before, gradient = 0.0, len(work.moves) - 2, work.gradient
     for t in range(length):
         label = targets.labels[first + t]
-        if label < 0 or before < 0:
+        if label < 0 or before < 0 or work.moves[before, label] == -np.inf:
             fill_row(gradient, t, 0.0)
         else:
             add_row(work.scores, t, work.moves, before, 1.0)

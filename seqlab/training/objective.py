@@ -47,6 +47,8 @@ class Objective:
 
 def _sorted_out(attributes: Attributes, places: Array) -> list[Attributes]:
     """Each position's dense rows, and its sparse weights. Listed apart, they are visited without a branch."""
+    if not len(places):
+        return [attributes, attributes._replace(offsets=np.zeros_like(attributes.offsets))]
     starts, ends = places[:, 0], places[:, 1]
     lists = []
     for lengths in (ends < 0).astype(np.int32), np.maximum(ends - starts, 0):

@@ -28,7 +28,8 @@ class Workspace(NamedTuple):
 
     scores: Array
     gradient: Array  # of the loss, by each position score
-    spare: Array  # of the same shape
+    restricted: Array  # scores and marginals under partial labels
+    spare: Array
     moves: Array  # with the grammar added
     factors: Array  # exp(moves)
     move_gradient: Array  # added to, never cleared
@@ -54,13 +55,14 @@ class Problem(NamedTuple):
 
     def workspace(self) -> Workspace:
         longest, width = int(np.diff(self.attributes.bounds).max()), self.grammar.shape[1]
-        scores, gradient, spare = np.zeros((3, longest, width), np.float32)
+        rows = np.zeros((4, longest, width), np.float32)
         moves = self.parameters.weights.moves + self.grammar
         factors = np.exp(np.minimum(moves, 40))
         return Workspace(
-            scores,
-            gradient,
-            spare,
+            rows[0],
+            rows[1],
+            rows[2],
+            rows[3],
             moves,
             factors,
             np.zeros_like(moves),

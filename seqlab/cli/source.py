@@ -1,0 +1,30 @@
+"""The options that say how to read a corpus."""
+
+from dataclasses import fields
+from typing import Any
+
+import click
+
+from seqlab.cli.options import together
+from seqlab.io.sources import FORMATS, Source
+
+data_set_options = together(
+    click.option("--tokens", metavar="COLUMN", help="The column of tokens. Default: found by its name or place."),
+    click.option("--split", help="Of a data set. Default: train for training, else test."),
+    click.option("--config", metavar="NAME", help="A data set's configuration, or how an NLTK corpus's files start."),
+    click.option("--revision", help="Of a Hugging Face data set."),
+    click.option("--streaming", is_flag=True, help="Read a Hugging Face data set without keeping a copy on disk."),
+    click.option("--encoding", metavar="NAME", default="utf-8", help="The input's text encoding. Default: utf-8."),
+)
+options = together(
+    click.argument("place", metavar="SOURCE"),
+    click.option("--label", metavar="COLUMN", help="The column of labels, by name or by number from 1."),
+    click.option("--label-names", metavar="FILE", help="For labels that are numbers: a JSON list of their names."),
+    click.option("--input-format", "format", type=click.Choice(FORMATS), help="Default: by its name and first lines."),
+    data_set_options,
+)
+
+
+def take_source(given: dict[str, Any], **more: Any) -> Source:
+    """From the command's options, out of which it takes its own."""
+    return Source(**{field.name: given.pop(field.name) for field in fields(Source) if field.name in given} | more)

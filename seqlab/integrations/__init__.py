@@ -1,0 +1,1 @@
+"""seqlab inside other libraries, one library a module."""

@@ -1,0 +1,46 @@
+"""What span labels ask of training: repairing them, forbidding ill-formed moves, and minding recall."""
+
+from collections import Counter
+from itertools import chain, compress
+from typing import Any
+
+import numpy as np
+
+from seqlab.arrays import Array
+from seqlab.corpus import words_of
+from seqlab.errors import DataError
+from seqlab.models.inputs import Labelled
+from seqlab.spans import Scheme
+
+SPAN_DROPOUT = 0.1  # Spans rest more on single words than tags do.
+
+
+def with_scheme(data: Labelled, asked: str, earlier: Scheme | None = None) -> tuple[Labelled, Scheme | None]:
+    """The data with its span labels well formed, and their scheme: the `earlier` one, or as `asked`."""
+    scheme = earlier or (None if asked == "none" else Scheme.of(data.labels, None if asked == "auto" else asked))
+    if scheme is None and asked not in ("auto", "none"):
+        raise DataError(f"The labels are not in the scheme {asked}, in which they look like O, B-PER and I-PER.")
+    return data._replace(labels=scheme.repaired(data.labels)) if scheme else data, scheme
+
+
+def banned_moves(scheme: Scheme | None, classes: list[Any]) -> Array:
+    """(label, next label), with the start and the stop last."""
+    if scheme is None:
+        return np.zeros((len(classes) + 1,) * 2, np.bool_)
+    return np.array([[not scheme.allows(before, after) for after in [*classes, None]] for before in [*classes, None]])
+
+
+def recall_margin(scheme: Scheme | None, sequences: list[Any], labels: Array, classes: list[Any]) -> tuple[int, float]:
+    """The id of O, and the margin by which training should make the words of spans beat it.
+
+    Where those words seldom come back, as with names in tweets, a model would call most new ones O.
+    """
+    if scheme is None or "O" not in classes or not isinstance(words_of(list(sequences[0][:1]))[0], str):
+        return 0, 0.0
+    outside = classes.index("O")
+    inside = (labels >= 0) & (labels != outside)
+    words = list(map(str.lower, compress(chain.from_iterable(map(words_of, sequences)), inside.tolist())))
+    tenths = (np.flatnonzero(inside) * 10 // len(labels)).tolist()
+    spread = Counter(word for word, _ in set(zip(words, tenths, strict=True)))
+    novelty = sum(spread[word] == 1 for word in words) / max(1, len(words))
+    return outside, float(np.clip(5 * (novelty - 0.25), 0, 1.5))

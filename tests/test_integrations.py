@@ -1,0 +1,66 @@
+"""Each against the real library."""
+
+import pickle
+
+import datasets
+import nltk
+import pytest
+import spacy
+from sklearn.model_selection import GridSearchCV, cross_val_score
+from support import ROOT, made_up_corpus, python
+
+import seqlab
+import seqlab.integrations.spacy
+from seqlab.integrations.nltk import Tagger, pos_tag
+from seqlab.taggers import METHODS
+
+
+def test_nltk():
+    gold = [[("The", "DT"), ("dogs", "NNS"), ("ran", "VBD")]]
+    assert (isinstance(Tagger(), nltk.tag.TaggerI), Tagger().accuracy(gold)) == (True, 1)
+    assert pos_tag(["The", "dogs", "ran"]) == gold[0]
+    assert pos_tag(["Anna", "is", "here", "."], tagset="universal")[::3] == [("Anna", "NOUN"), (".", ".")]
+    chained = nltk.UnigramTagger(model={"dogs": "PET"}, backoff=Tagger())
+    assert [label for _, label in chained.tag(["The", "dogs", "ran"])] == ["DT", "PET", "VBD"]
+
+
+@pytest.mark.parametrize("model_class", METHODS.values())
+def test_cross_validation(model_class):
+    assert min(cross_val_score(model_class(), *made_up_corpus(200), cv=3)) > 0.85
+
+
+def test_grid_search():
+    search = GridSearchCV(seqlab.CRF(), {"templates": [["bias"], ["words"]]}, cv=2).fit(*made_up_corpus(100))
+    assert (search.best_params_, search.predict([["w1e1"]])) == ({"templates": ["words"]}, [["L1"]])
+
+
+def test_spacy_sets_tags_through_the_entry_point():
+    code = (
+        "import spacy; nlp = spacy.blank('en'); nlp.add_pipe('seqlab'); print([t.pos_ for t in nlp('The  dogs ran')])"
+    )
+    assert python(code) == "['DET', 'SPACE', 'NOUN', 'VERB']\n"
+
+
+def test_spacy_entities_batches_and_saving(tmp_path):
+    corpus = seqlab.read(ROOT / "corpora/sample.jsonl")
+    seqlab.CRF().fit(corpus.sequences, corpus.labels).save(tmp_path / "model")
+    nlp = spacy.blank("en")
+    nlp.add_pipe("sentencizer")
+    nlp.add_pipe("seqlab", config={"model": str(tmp_path / "model")})
+    nlp.to_disk(tmp_path / "pipeline")
+    (tmp_path / "model").unlink()
+    loaded = spacy.load(tmp_path / "pipeline")
+    for pipeline in (nlp, loaded, pickle.loads(pickle.dumps(loaded)), loaded.from_bytes(nlp.to_bytes())):
+        docs = pipeline.pipe(["Anna Berg sold boats. They flew to New York.", "", "sold boats"], batch_size=2)
+        assert [[(e.text, e.label_) for e in doc.ents] for doc in docs] == [
+            [("Anna Berg", "PER"), ("New York", "LOC")],
+            [],
+            [],
+        ]
+
+
+@pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
+def test_datasets_map_in_two_processes(english, sample):
+    dataset = datasets.Dataset.from_dict({"tokens": sample.sequences * 20})
+    tagged = dataset.map(lambda batch: {"upos": english.predict(batch["tokens"])}, batched=True, num_proc=2)
+    assert list(tagged["upos"]) == english.predict(dataset["tokens"])
