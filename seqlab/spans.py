@@ -99,7 +99,7 @@ class Scheme:
         spans, before, first = [], OUTSIDE, 0
         for t, after in enumerate(map(self.parse, [*labels, "O"])):
             if not continues(before, after):
-                if before is not OUTSIDE:
+                if before != OUTSIDE:
                     spans.append(Span(before[1], first, t))
                 first = t
             before = after
@@ -118,7 +118,7 @@ class Scheme:
         left, right = self.parse(before), self.parse(after)
         joined = continues(left, right)
         if self.name == "IOB1":
-            return right[0] != "B" or (left is not OUTSIDE and left[1] == right[1])
+            return right[0] != "B" or (left != OUTSIDE and left[1] == right[1])
         must_join = {"IOB2": right[0] == "I", "BIOES": left[0] in "BI" or right[0] in "IE", "IOE": left[0] == "I"}
         return joined or not must_join.get(self.name)
 

@@ -1,7 +1,10 @@
 """Floors on real corpora, with default settings. The benchmarks have the figures beside the peers."""
 
+import json
+import tomllib
+
 import pytest
-from support import treebank
+from support import ROOT, treebank
 
 import seqlab
 from seqlab.evaluation.raw_text import raw_text_scores
@@ -34,6 +37,15 @@ def test_crf(corpora, name, label, floor):
 def test_other_models_and_a_large_tag_set(corpora, model, name, label, floor):
     train, test = (seqlab.read(treebank(corpora, name, split), label) for split in ("train", "test"))
     assert model().fit(train.sequences, train.labels).score(test.sequences, test.labels) >= floor
+
+
+@pytest.mark.parametrize(
+    ("name", "floor"), [("ncbi-disease", 0.805), ("chinese-uner", 0.68), ("wnut17", 0.22), ("conll2000", 0.941)]
+)
+def test_spans_from_one_command(corpora, command, tmp_path, name, floor):
+    files = tomllib.loads((ROOT / "corpora/catalogue.toml").read_text(encoding="utf-8"))[name]
+    assert command("train", corpora / files["train"], "-o", tmp_path / "model", "-q")[0] == 0
+    assert json.loads(command("eval", corpora / files["test"], "-m", tmp_path / "model", "--json")[1])["f1"] >= floor
 
 
 def test_bundled_model_from_raw_text(corpora, english):

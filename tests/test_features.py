@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 
 import seqlab
 from seqlab.features.dicts import DictFeatures
+from seqlab.features.flat_dicts import hash_flat
 from seqlab.features.table import find_all, make_table
 from seqlab.features.templated import TemplateFeatures
 from seqlab.features.views import spell
@@ -121,8 +122,32 @@ def test_a_value_that_is_no_number_names_its_key(value):
 
 def test_new_features_leave_nothing_behind():
     features, _, _ = learn(DictFeatures(), [[{"k": "v"}]])
-    features.extract([[{"k": str(n), f"key{n}": n} for n in range(100)] + [{"k": "v"}]])
+    features.extract([[{"k": str(n), f"key{n}": [n]} for n in range(100)] + [{"k": "v"}]])
     assert {key: list(values) for key, values in features._encoder.items()} == {"k": ["v"]}
+
+
+names = st.text("ab:é\ud800", max_size=2)
+leaves = names | st.booleans() | st.integers(-(2**33), 2**33) | st.floats(-1e15, 1e15) | st.none()
+tokens = st.dictionaries(names, leaves | st.lists(names, max_size=2), max_size=3) | st.lists(names, max_size=3)
+
+
+@given(st.lists(tokens, max_size=5))
+def test_the_fast_way_to_read_dicts_equals_the_general_one(engine, sequence):
+    features, attributes, _ = learn(DictFeatures(), [sequence])
+    assert named(features, features.extract([sequence])) == named(features, attributes)
+
+
+def test_the_fast_way_is_taken_for_flat_tokens_only():
+    assert hash_flat([{"a": "b", "c": -2.5, "d": True, "e": -70_000}, {}, ["x"]] * 700).values[:5].tolist() == [
+        1,
+        -2.5,
+        1,
+        -70_000,
+        1,
+    ]
+    assert [hash_flat([token]) for token in ({"a": {"b": 1}}, {"a": float("nan")}, {1: "a"}, "word", [["a"]])] == [
+        None
+    ] * 5
 
 
 def test_table_finds_what_it_holds_and_nothing_else():

@@ -67,6 +67,7 @@ def test_spreadsheets_with_a_title_and_ids_on_first_rows(tmp_path):
         ("a.csv", "sentence,word,tag\n1,a,O\n1,,,O\n", "line 3: 4 columns"),
         ("a.csv", 'sentence,word,tag\n1,",O\n1,",O\n', "line 2: a quote"),
         ("a.csv", "sentence,word,tag\n1,a,O\n2,b,O\n1,c,O\n", "line 4: sentence 1 comes back"),
+        ("a.tsv", "sentence_id\ttag\n1\tO\n", "name the column of tokens"),
         ("a.csv", "1,a,O\n", "needs a header"),
         ("a.jsonl", '{"tokens": ["a"], "tags": ["O"]}\n{"tokens": ["a"]\n', "line 2: this is not JSON"),
         ("a.jsonl", '{"tokens": ["a", "b"], "tags": ["O"]}\n', "sentence 1: 2 tokens but 1"),
@@ -76,6 +77,11 @@ def test_bad_rows_are_named(tmp_path, name, text, message):
     (tmp_path / name).write_text(text)
     with pytest.raises(ValueError, match=message):
         seqlab.read(tmp_path / name)
+
+
+def test_regular_prose_is_not_taken_for_columns(tmp_path, command):
+    (tmp_path / "a.txt").write_text("The dogs barked .\n\n" * 9)
+    assert command("tag", "-i", tmp_path / "a.txt")[1] == "The/DET dogs/NOUN barked/VERB ./PUNCT\n" * 9
 
 
 def class_labelled(**more):

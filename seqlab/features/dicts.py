@@ -17,6 +17,8 @@ import numpy as np
 from seqlab.arrays import Array, bounds_of
 from seqlab.errors import DataError, InputTypeError
 from seqlab.features.attributes import ALL_ONE, LARGEST_VALUE, Attributes, Learned
+from seqlab.features.flat_dicts import hash_flat
+from seqlab.features.table import find_all, make_table
 from seqlab.state import State, require, stored_strings
 
 # An attribute and its value travel as one integer: the id, and above it the value's float32 bits XOR those of 1.
@@ -48,7 +50,16 @@ class DictFeatures:
         return Learned(DictFeatures(index), attributes, np.arange(self.size))
 
     def extract(self, sequences: Sequence[Any]) -> Attributes:
-        return self._encoder.attributes(sequences)
+        hashed = hash_flat(list(chain.from_iterable(sequences)))
+        if hashed is None:
+            return self._encoder.attributes(sequences)
+        return Attributes(find_all(hashed.keys, self._table), hashed.values, hashed.offsets, bounds_of(sequences))
+
+    @cached_property
+    def _table(self) -> Array:
+        hashed = hash_flat([list(map(str, self.attributes))])
+        assert hashed
+        return make_table(hashed.keys, np.arange(1, self.size))
 
     def names(self, attributes: Iterable[int], labels: Sequence[str]) -> list[str]:
         return [self.attributes[attribute - 1] for attribute in attributes]

@@ -9,6 +9,7 @@ import numpy as np
 
 from seqlab.arrays import Array
 from seqlab.native.kernel import helper, kernel, signed, unsigned
+from seqlab.native.simd import prefetch
 
 _MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
 _SPARE = 64  # Slots at the end that are no key's home, for runs to spill into.
@@ -67,9 +68,10 @@ def find(table: Array, key: Any) -> int:
     return signed(table[slot, 0] & _LOW)
 
 
-@kernel()
+@kernel(microseconds=5)
 def _find_all(keys: Array, table: Array, ids: Array) -> None:
     for k in range(len(keys)):
+        prefetch(table, home(table, keys[min(k + 16, len(keys) - 1)]), 0)
         ids[k] = find(table, keys[k])
 
 

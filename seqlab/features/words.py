@@ -66,7 +66,9 @@ class Words(NamedTuple):
         bounds = bounds_of(sequences)
         with suppress(TypeError):  # Plain words are the common case, and joining them touches each only once.
             if n_columns == 1:
-                codes = encode_joined(list(map("\0".join, filter(len, sequences))))
+                codes = _characters(sequences) if len(sequences) and type(sequences[0]) is str else None
+                if codes is None:
+                    codes = encode_joined(list(map("\0".join, filter(len, sequences))))
                 if _split_at_nul(codes, spans := np.empty((bounds[-1], 2), np.int64)):
                     return cls([Slices(codes, spans)], bounds)
         tokens = sequences[0] if len(sequences) == 1 else list(chain.from_iterable(sequences))
@@ -91,6 +93,16 @@ class Words(NamedTuple):
         return Words(
             [*self.columns, *(Slices(codes, np.column_stack([spans[:, 0], end])) for end in ends)], self.bounds
         )
+
+
+def _characters(texts: Sequence[str]) -> Array | None:
+    """As `encode_joined` of every character, without making a string of each."""
+    if set(map(type, texts)) != {str} or not (text := "".join(texts)) or composed(text) != text:
+        return None
+    codes = np.zeros(2 * len(text) - 1, np.uint32)
+    codes[::2] = encode(text)
+    codes.flags.writeable = False  # As `encode` has it, or kernels would be compiled twice.
+    return codes
 
 
 def _wrong_token(tokens: Sequence[Any], n_columns: int) -> InputTypeError:

@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterable
-from itertools import chain, islice, repeat
+from itertools import chain, islice
 
 from seqlab.corpus import Spelling
 from seqlab.errors import DataError
@@ -15,6 +15,7 @@ from seqlab.spans import Scheme
 _COMMENT = re.compile(r"#\s*(?:newdoc|newpar)\b|# [\w.]+ ?=")
 _GAPS = re.compile(r"[ \t]+")
 _TAG = re.compile(r"[^a-z]{1,10}")
+_UNKNOWN = Spelling(None, False, [], [])
 _DOCUMENT = "-DOCSTART-"
 
 
@@ -26,26 +27,29 @@ def looks_like_columns(lines: list[str]) -> bool:
     rows = [row for row in rows if row[0] != _DOCUMENT]
     if len(rows) < 3 or len(set(map(len, rows))) > 1:
         return False
-    columns = list(zip(*rows, strict=True))[1:]
-    return any(
-        Scheme.of([column]) or {*column} == {"O"} or (len(rows) > 5 and all(map(_TAG.fullmatch, column)))
-        for column in columns
-    )
+    laid_out = "\t" in "".join(lines) or not all(map(str.strip, lines[:-1]))  # Prose has neither tabs nor short blocks.
+    return any(Scheme.of([column]) or (laid_out and _are_tags(column)) for column in list(zip(*rows, strict=True))[1:])
+
+
+def _are_tags(column: tuple[str, ...]) -> bool:
+    in_capitals = all(map(_TAG.fullmatch, column)) and 2 * sum(cell[0].isalpha() for cell in column) > len(column)
+    return in_capitals and (len(column) > 5 or {*column} == {"O"})
 
 
 def read_table(blocks: Iterable[str], name: str) -> Table:
     groups = list(chain.from_iterable(paragraphs(blocks, name)))
-    sample = [line.strip() for line in islice(chain.from_iterable(lines for lines, _ in groups), 500) if line[0] != "#"]
+    lines = chain.from_iterable(text.split("\n", 500) for text, _ in groups)
+    sample = [line.strip() for line in islice(lines, 500) if line[0] != "#"]
     separator = "\t" if 2 * sum("\t" in line for line in sample) > len(sample) else None
     width = Counter(len(line.split(separator)) for line in sample).most_common(1)[0][0] if sample else 2
     sentences, spellings = [], []
-    for lines, number in groups:
-        skipped = 0
-        while skipped < len(lines) and _is_heading(lines[skipped], separator, width):
-            skipped += 1
-        if skipped < len(lines):
-            sentences.append(_columns(lines[skipped:], separator, width, name, number + skipped))
-            spellings.append(spelling_of(lines[:skipped]) if skipped else Spelling(None, False, [], []))
+    for text, number in groups:
+        heading = ""
+        while text[:1] in ("#", "-", "\ufeff") and _is_heading(line := text.partition("\n")[0], separator, width):
+            heading, text, number = heading + line + "\n", text[len(line) + 1 :], number + 1
+        if text:
+            sentences.append(_columns(text, separator, width, name, number))
+            spellings.append(spelling_of(heading) if heading else _UNKNOWN)
     return table_of(name, [str(k) for k in range(1, width + 1)], sentences, spellings)
 
 
@@ -58,23 +62,23 @@ def _is_heading(line: str, separator: str | None, width: int) -> bool:
     return bool(_COMMENT.match(line)) or (line.split()[0] == "#" and len(line.split(separator)) != width)
 
 
-def _columns(lines: list[str], separator: str | None, width: int, name: str, first: int) -> list[tuple[str, ...]]:
-    rows = list(map(str.split, map(str.rstrip, lines), repeat(separator)))
-    text = "\n".join(lines)
-    if (
-        set(map(len, rows)) != {width}
-        or (separator and (" \t" in text or "\t " in text or "\n " in "\n" + text))
-        or "\ufeff" in text
-    ):
-        rows = [_row(line, separator, width, f"{name}, line {number}") for number, line in enumerate(lines, first)]
-    return list(zip(*rows, strict=True))
+def _columns(text: str, separator: str | None, width: int, name: str, first: int) -> list[list[str]]:
+    gap, n_rows = separator or " ", text.count("\n") + 1
+    cells = text.replace("\n", f"{gap}\n{gap}").split(gap)  # Each line end is a cell, which shows if rows line up.
+    regular = len(cells) + 1 == n_rows * (width + 1) and cells[width :: width + 1].count("\n") + 1 == n_rows
+    if regular and all(cells) and (" " if separator else "\t") not in text and "\ufeff" not in text:
+        return [cells[k :: width + 1] for k in range(width)]
+    rows = [_row(line, separator, width, name, number) for number, line in enumerate(text.split("\n"), first)]
+    return list(map(list, zip(*rows, strict=True)))
 
 
-def _row(line: str, separator: str | None, width: int, where: str) -> list[str]:
+def _row(line: str, separator: str | None, width: int, name: str, number: int) -> list[str]:
     line = line.removeprefix("\ufeff")
     by_tabs = [cell.strip(" ") or cell for cell in line.rstrip().split("\t")]
     for row in (by_tabs if separator else [], _GAPS.split(line.strip(" \t")), by_tabs):
         if len(row) == width:
             return row
     count = len(by_tabs) if separator else len(line.split())
-    raise DataError(f"{where}: {count} column(s), but the other lines have {width}. The line is {line!r:.60}.")
+    raise DataError(
+        f"{name}, line {number}: {count} column(s), but the other lines have {width}. The line is {line!r:.60}."
+    )

@@ -18,6 +18,7 @@ UNIVERSAL_TAGS |= {"NUM", "PART", "PRON", "PROPN", "PUNCT", "SCONJ", "SYM", "VER
 _WIDTH, _FORM, _MISC = len(COLUMNS), 1, 9
 _NUMBERS = [str(number) for number in range(1, 1000)]
 _ID = re.compile(r"[0-9]{1,9}(?:[-.][0-9]{1,9})?")
+_HEADING = re.compile(r"(?:#.*\n)+")
 _TEXT = re.compile(r"\n# *text *=(.*)")
 _OPENING = re.compile(r"[0-9][-.0-9]*(?:\t[^\t]*){9}")
 
@@ -37,7 +38,7 @@ def label_column(name: str | int) -> int:
 class Block:
     """A sentence's lines."""
 
-    comments: list[str]
+    comments: str  # each with its line end
     fields: list[str]  # of all its other lines, end to end
     is_word: list[bool] | None  # for each of those lines; None if all are words, not ranges or empty nodes
 
@@ -64,32 +65,30 @@ class Block:
         return spelling
 
 
-def spelling_of(comments: list[str]) -> Spelling:
-    joined = "\n" + "\n".join(comments)
+def spelling_of(comments: str) -> Spelling:
+    joined = "\n" + comments
     match = _TEXT.search(joined)
     return Spelling(match[1].strip() if match else None, "\n# newpar" in joined or "\n# newdoc" in joined, [], [])
 
 
 def parse(blocks: Iterable[str], name: str) -> Iterator[list[Block]]:
     for batch in paragraphs(blocks, name):
-        yield [_block(lines, name, number) for lines, number in batch]
+        yield [_block(text, name, number) for text, number in batch]
 
 
-def _block(lines: list[str], name: str, number: int) -> Block:
-    n_comments = 0
-    while n_comments < len(lines) and lines[n_comments][0] == "#":
-        n_comments += 1
-    rows = lines[n_comments:]
-    fields = "\t".join(rows).split("\t") if rows else []
-    ids = fields[::_WIDTH]
-    if len(fields) == _WIDTH * len(rows):
-        if ids == _NUMBERS[: len(rows)]:
-            return Block(lines[:n_comments], fields, None)
+def _block(text: str, name: str, number: int) -> Block:
+    heading = match[0] if (match := _HEADING.match(text)) else ""
+    rows = text[len(heading) :]
+    fields = rows.replace("\n", "\t").split("\t")
+    ids, n_rows = fields[::_WIDTH], rows.count("\n") + 1
+    if len(fields) == _WIDTH * n_rows:
+        if ids == _NUMBERS[:n_rows]:
+            return Block(heading, fields, None)
         is_word = list(map(str.isdigit, ids))
         others = compress(ids, map(not_, is_word))
         if list(compress(ids, is_word)) == _NUMBERS[: sum(is_word)] and all(map(_ID.fullmatch, others)):
-            return Block(lines[:n_comments], fields, is_word)
-    return _checked_block(lines, name, number)
+            return Block(heading, fields, is_word)
+    return _checked_block(text.split("\n"), name, number)
 
 
 def _checked_block(lines: list[str], name: str, first_number: int) -> Block:
@@ -112,7 +111,7 @@ def _checked_block(lines: list[str], name: str, first_number: int) -> Block:
             )
             raise DataError(f"{name}, line {number}: word {n_words} has the id {row[0]}. {remedy}")
         fields += row[:_WIDTH]
-    return Block(comments, fields, is_word)
+    return Block("".join(line + "\n" for line in comments), fields, is_word)
 
 
 def read_corpus(
@@ -152,7 +151,7 @@ def format_sentence(sentence: Sentence, column: int, number: int) -> str:
             compress(range(column, len(fields), _WIDTH), block.is_word), sentence.labels, strict=True
         ):
             fields[place] = str(label)
-    return "\n".join([*block.comments, *map("\t".join, zip(*[iter(fields)] * _WIDTH, strict=True)), "\n"])
+    return block.comments + "\n".join([*map("\t".join, zip(*[iter(fields)] * _WIDTH, strict=True)), "\n"])
 
 
 def _new_block(sentence: Sentence, number: int) -> Block:
@@ -172,5 +171,5 @@ def _new_block(sentence: Sentence, number: int) -> Block:
             fields += str(word + 1), tokens[word], *"_______", note if last == t + 1 else "_"
             is_word.append(True)
         t = last
-    comments = [f"# sent_id = {number}", "# text = " + " ".join(text.split())]
+    comments = f"# sent_id = {number}\n# text = {' '.join(text.split())}\n"
     return Block(comments, fields, None if all(is_word) else is_word)

@@ -145,7 +145,7 @@ class Source:
         corpus = table.corpus(label, self.tokens, features)
         if not table.ordered:
             records.name_labels(corpus, self.label_names or self._names_file(corpus), self.name)
-        elif "" in chain.from_iterable(corpus.labels) or "_" in chain.from_iterable(corpus.labels):
+        elif not {"", "_"}.isdisjoint(chain.from_iterable(corpus.labels)):
             corpus.labels = [[None if label in ("", "_") else label for label in labels] for labels in corpus.labels]
         return corpus
 

@@ -4,6 +4,7 @@ import csv
 import re
 from collections.abc import Iterable, Iterator
 from itertools import chain
+from operator import itemgetter
 
 from seqlab.errors import DataError
 from seqlab.io.files import whole_lines
@@ -23,7 +24,7 @@ def find_header(lines: list[str]) -> tuple[int, str] | None:
             named = [
                 cell for cell in cells if cell in TOKEN_NAMES or _SENTENCE_ID.fullmatch(cell) or _LABEL.fullmatch(cell)
             ]
-            if len(set(named)) > 1 and not {*cells}.isdisjoint(TOKEN_NAMES):
+            if len(set(named)) > 1 and any(cell in TOKEN_NAMES or cell.startswith("sent") for cell in named):
                 return number, delimiter
     return None
 
@@ -38,32 +39,44 @@ def read_table(blocks: Iterable[str], name: str) -> Table:
     header, lowered = header[:width], [cell.lower() for cell in header[:width]]
     if repeated := [cell for cell in header if cell and lowered.count(cell.lower()) > 1]:
         raise DataError(f"{name}, line {found[0] + 1}: two columns are named {repeated[0]}.")
-    token = next(lowered.index(each) for each in TOKEN_NAMES if each in lowered)
+    others = [k for k, cell in enumerate(lowered) if not _SENTENCE_ID.fullmatch(cell) and not _LABEL.fullmatch(cell)]
+    by_name = [lowered.index(each) for each in TOKEN_NAMES if each in lowered and (each != "sentence" or not others)]
+    if not by_name and len(others) != 1:
+        raise DataError(f"{name}: name the column of tokens word or token. The header has {', '.join(header)}.")
+    token = (by_name or others)[0]
     ids = [k for k, cell in enumerate(lowered) if k != token and _SENTENCE_ID.fullmatch(cell)][:1]
     keys = ids + [k for k, cell in enumerate(lowered) if ids and _DOCUMENT_ID.fullmatch(cell)]
     sentences: dict[object, list[list[str]]] = {}
     key: object = 0
+    current: list[list[str]] = []
+    key_of, written = itemgetter(*keys) if keys else None, object()
     for number, row in rows:
+        if len(row) == width and key_of and key_of(row) == written and row[token].strip():  # As the row before.
+            current.append(row)
+            continue
         if (len(row) > width and any(map(str.strip, row[width:]))) or (1 < len(row) < width and any(row)):
             raise DataError(
                 f"{name}, line {number}: {len(row)} columns, but the header has {width}. Is a quote missing?"
             )
-        row = list(map(str.strip, row[:width]))
-        if not any(row) or row == header:
+        cells = list(map(str.strip, row[:width]))
+        if not any(cells) or cells == header:
             key = key if ids else number
-        elif len(row) < width or not row[token]:
+            continue
+        if len(cells) < width or not cells[token]:
             raise DataError(f"{name}, line {number}: this row has no {header[token]}, or no other column.")
-        else:
-            if ids and row[ids[0]]:  # Some files give the id on a sentence's first row only.
-                key = tuple([row[k] for k in keys]) if len(keys) > 1 else row[ids[0]]
-            if key != next(reversed(sentences), None) and key in sentences:
-                raise DataError(
-                    f"{name}, line {number}: sentence {key} comes back after others. Keep its rows together."
-                )
-            sentences.setdefault(key, []).append(row)
+        if key_of and cells[ids[0]]:  # Some files give the id on a sentence's first row only.
+            key = key_of(cells)
+        if sentences.get(key, current) is not current:
+            raise DataError(f"{name}, line {number}: sentence {key} comes back after others. Keep its rows together.")
+        current, written = sentences.setdefault(key, []), key_of and key_of(row)
+        current.append(cells)
+    if not sentences:
+        raise DataError(f"{name} has a header but no sentences.")
     if not ids and len(sentences) == 1 and len(lines) > 200:
         raise DataError(f"{name} has neither a sentence_id column nor blank rows between its sentences.")
-    table = table_of(name, header, [list(zip(*each, strict=True)) for each in sentences.values()])
+    table = table_of(
+        name, header, [[map(str.strip, cells) for cells in zip(*each, strict=True)] for each in sentences.values()]
+    )
     table.columns = {
         cell: column for k, (cell, column) in enumerate(table.columns.items()) if cell not in [header[k] for k in keys]
     }
@@ -72,13 +85,16 @@ def read_table(blocks: Iterable[str], name: str) -> Table:
 
 def _rows(lines: list[str], first: int, delimiter: str, name: str) -> Iterator[tuple[int, list[str]]]:
     if delimiter == "\t":  # Here a lone quote is usually a token, so only a cell that is wholly quoted loses them.
-        for number, line in enumerate(lines[first:], first + 1):
-            row = line.split("\t")
-            yield (
-                number,
-                [m[1].replace('""', '"') if (m := _QUOTED.fullmatch(c)) else c for c in row] if '"' in line else row,
-            )
-        return
+        rows = [_unquoted(line) if '"' in line else line.split("\t") for line in lines[first:]]
+        return enumerate(rows, first + 1)
+    return _csv_rows(lines, first, delimiter, name)
+
+
+def _unquoted(line: str) -> list[str]:
+    return [match[1].replace('""', '"') if (match := _QUOTED.fullmatch(cell)) else cell for cell in line.split("\t")]
+
+
+def _csv_rows(lines: list[str], first: int, delimiter: str, name: str) -> Iterator[tuple[int, list[str]]]:
     reader = csv.reader(lines[first:], delimiter=delimiter, strict=True, skipinitialspace=True)
     try:
         for number, row in enumerate(reader, first + 1):

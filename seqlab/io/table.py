@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import cache
 from itertools import chain
+from operator import itemgetter
 from typing import Any
 
 from seqlab.corpus import Corpus, Spelling
@@ -53,7 +54,7 @@ class Table:
 
     def _sequences(self, token_name: str, names: list[str]) -> Column:
         words = self.columns[token_name]()
-        if set(map(type, chain.from_iterable(words))) - {str}:
+        if not self.ordered and set(map(type, chain.from_iterable(words))) - {str}:
             s = next(s for s, each in enumerate(words) if set(map(type, each)) - {str})
             raise DataError(
                 f"{self.name}, sentence {s + 1}: the column {token_name} must hold strings, not {words[s]!r:.60}."
@@ -61,12 +62,12 @@ class Table:
         extras = [self.columns[name]() for name in names]
         for name, extra in zip(names, extras, strict=True):
             self._check_lengths(words, extra, name)
-            if set(map(type, chain.from_iterable(extra))) - {str}:
+            if not self.ordered and set(map(type, chain.from_iterable(extra))) - {str}:
                 extra[:] = [["" if value is None else str(value) for value in each] for each in extra]
         return [list(zip(*rows, strict=True)) for rows in zip(words, *extras, strict=True)] if names else words
 
     def _check_lengths(self, words: Column, other: Column, name: str) -> None:
-        for s, (tokens, values) in enumerate(zip(words, other, strict=True), 1):
+        for s, (tokens, values) in enumerate(() if self.ordered else zip(words, other, strict=True), 1):
             if len(tokens) != len(values):
                 raise DataError(f"{self.name}, sentence {s}: {len(tokens)} tokens but {len(values)} values of {name}.")
 
@@ -134,6 +135,6 @@ def table_of(name: str, headers: Sequence[str], sentences: list[Any], spellings:
     """From a file whose sentences are each given as a sequence of columns."""
 
     def reader(k: int) -> Callable[[], Column]:
-        return cache(lambda: [list(columns[k]) for columns in sentences])
+        return cache(lambda: list(map(list, map(itemgetter(k), sentences))))
 
     return Table(name, {header: reader(k) for k, header in enumerate(headers)}, True, spellings or [])
