@@ -5,6 +5,8 @@ import os
 import re
 import shutil
 import subprocess
+import sys
+import types
 
 import pytest
 from support import CLI, ROOT
@@ -29,14 +31,15 @@ LAYERS = [
 def test_examples_run_and_links_lead_somewhere(page, tmp_path, monkeypatch):
     shutil.copytree(ROOT / "corpora", tmp_path / "corpora")
     monkeypatch.chdir(tmp_path)
-    text, names = page.read_text(encoding="utf-8"), {}
+    monkeypatch.setitem(sys.modules, "example", script := types.ModuleType("example"))
+    text = page.read_text(encoding="utf-8")
     for language, code in re.findall(r"```(python|sh)\n(.*?)```", text, re.DOTALL):
         if language == "python":
-            exec(code, names)
+            exec(code, vars(script))
         elif "pip install" not in code:
-            script = 'seqlab() { "$PYTHON" "$CLI" "$@"; }\n' + code
+            commands = 'seqlab() { "$PYTHON" "$CLI" "$@"; }\n' + code
             variables = os.environ | {"PYTHON": CLI[0], "CLI": CLI[1]}
-            subprocess.run(["bash", "-eo", "pipefail", "-c", script], env=variables, check=True)
+            subprocess.run(["bash", "-eo", "pipefail", "-c", commands], env=variables, check=True)
     assert [link for link in re.findall(r"\]\((?!http)([^)#]+)", text) if not (page.parent / link).exists()] == []
 
 
