@@ -17,7 +17,7 @@ METER = "import os, subprocess, sys; print(os.wait4(subprocess.Popen(sys.argv[1:
 
 
 def python(*arguments, folder=ROOT):
-    return subprocess.run([sys.executable, *map(str, arguments)], cwd=folder, check=True, stdout=subprocess.PIPE).stdout
+    return subprocess.run([sys.executable, *map(str, arguments)], cwd=folder, check=True, capture_output=True).stdout
 
 
 def peak_megabytes(*arguments):

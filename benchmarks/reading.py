@@ -12,6 +12,7 @@ from benchmarks.measure import catalogued, timed
 
 
 def run():
+    datasets.disable_progress_bars()
     corpus = seqlab.read(catalogued("english-ewt", "train"))
     pairs = [list(zip(*each, strict=True)) for each in zip(corpus.sequences, corpus.labels, strict=True)]
     dataset = datasets.Dataset.from_dict({"tokens": corpus.sequences, "tags": corpus.labels})

@@ -39,7 +39,8 @@ class NoPathError(DataError):
         self.sequence = sequence
 
     def __str__(self) -> str:
-        return f"Sequence {self.sequence} has probability zero: the model and the constraints allow no labelling of it."
+        cause = "a token that the model cannot emit, or the constraints, rule out every path"
+        return f"Sequence {self.sequence} has probability zero: {cause}."
 
 
 def missing_columns(columns: Sequence[str], source: str) -> DataError:

@@ -49,7 +49,8 @@ class Scheme:
         matches = [_LABEL.fullmatch(label) for label in counts if label != "O"]
         found = [match for match in matches if match]
         letters, typed = {match[1] for match in found}, {bool(match[2]) for match in found}
-        if len(found) < len(matches) or not found:
+        strays = sum(count for label, count in counts.items() if label != "O" and not _LABEL.fullmatch(label))
+        if not found or strays > (counts.total() / 20 if typed == {True} else 0):  # A few count as outside.
             # O can be a part of speech too, but only in a span task is it most of the labels.
             plain = "O" in counts and not found and all(len(label) > 1 for label in counts if label != "O")
             return (
@@ -129,14 +130,25 @@ class Scheme:
         for path in paths:
             known = path if set(map(type, path)) == {str} else [each if isinstance(each, str) else "?" for each in path]
             for move in (moves := set(pairwise([None, *known, None]))) - verdicts.keys():
-                verdicts[move] = "?" in move or (self.allows(*move) and self._spells(move[1]))
+                verdicts[move] = "?" in move or (self.allows(*move) and self.spells(move[1]))
             if not all(map(verdicts.__getitem__, moves)):
-                rewritten = self.labels(self.spans(path), len(path))
+                rewritten = self.labels(self.spans(self._bridged(path)), len(path))
                 path = [new if isinstance(old, str) else old for old, new in zip(path, rewritten, strict=True)]
             fixed.append(path)
         return fixed
 
-    def _spells(self, label: Any) -> bool:
+    def _bridged(self, path: Sequence[Any]) -> list[Any]:
+        """With unknown labels taken as inside a span where a neighbour needs that."""
+        filled = [label if isinstance(label, str) else None for label in path]
+        for t in reversed(range(len(path) - 1) if self.name in ("IOB2", "BIOES") else ()):
+            if filled[t] is None and (after := self.parse(filled[t + 1]))[0] in "IE":
+                filled[t] = self.label(after[1], False, False, False)
+        for t in range(1, len(path)) if self.name in ("BIOES", "IOE") else ():
+            if filled[t] is None and (before := self.parse(filled[t - 1]))[0] in "BI":
+                filled[t] = self.label(before[1], False, True, False)
+        return filled
+
+    def spells(self, label: Any) -> bool:
         place, kind = self.parse(label)
         flags = [(opens, closes, opens) for opens in (False, True) for closes in (False, True)]
         return place == "O" or label in [self.label(kind, *each) for each in flags]

@@ -69,3 +69,8 @@ def test_single_numbers_and_constant_data():
     [labels] = hmm.predict([np.array([1.5, 1.5, 7.0])])
     assert labels[0] != labels[2]
     assert np.isfinite(hmm.log_prob([[1.5, 7.0]])).all()
+
+
+def test_a_constant_dimension_keeps_the_objective_rising():
+    data = np.column_stack([np.random.default_rng(0).normal(size=50), np.ones(50)])
+    assert (np.diff([record["objective"] for record in HMM(n_states=2).fit([data]).history_]) > -1e-6).all()

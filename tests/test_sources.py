@@ -68,6 +68,9 @@ def test_spreadsheets_with_a_title_and_ids_on_first_rows(tmp_path):
         ("a.csv", 'sentence,word,tag\n1,",O\n1,",O\n', "line 2: a quote"),
         ("a.csv", "sentence,word,tag\n1,a,O\n2,b,O\n1,c,O\n", "line 4: sentence 1 comes back"),
         ("a.tsv", "sentence_id\ttag\n1\tO\n", "name the column of tokens"),
+        ("a.csv", "sentence,labels\nAnna sold boats,B-PER O O\n", "whole sentence in a row"),
+        ("a", "The_DT dog_NN ran_VBD\nA_DT cat_NN sat_VBD\n", "shows no labels"),
+        ("a.jsonl", '{"tokens": ["a"], "tags": ["X"]}\n{"tokens": ["a"], "tags": [["X"]]}', "holds lists"),
         ("a.csv", "1,a,O\n", "needs a header"),
         ("a.jsonl", '{"tokens": ["a"], "tags": ["O"]}\n{"tokens": ["a"]\n', "line 2: this is not JSON"),
         ("a.jsonl", '{"tokens": ["a", "b"], "tags": ["O"]}\n', "sentence 1: 2 tokens but 1"),
@@ -77,6 +80,25 @@ def test_bad_rows_are_named(tmp_path, name, text, message):
     (tmp_path / name).write_text(text)
     with pytest.raises(ValueError, match=message):
         seqlab.read(tmp_path / name)
+
+
+@pytest.mark.parametrize(
+    ("text", "labels"),
+    [
+        ("sentence_id,word,tag,confidence\n1,a,X,0.9\n1,b,Y,0.8\n", [["X", "Y"]]),
+        ("sentence_id,word,label,remark\n1,a,X,fine\n2,b,Y,odd\n", [["X"], ["Y"]]),
+        ("id,word,tag\n1,a,X\n1,b,Y\n2,c,X\n", [["X", "Y"], ["X"]]),
+        ("id,word,tag\n1,a,X\n2,b,Y\n1,c,X\n", [["X", "Y"], ["X"]]),
+        ("doc_id,sentence_id,word,tag\nd,1,a,X\n,1,b,Y\ne,1,c,X\n", [["X", "Y"], ["X"]]),
+        ("sentence_id,word,tag\n1,a,0\n1,b,-100\n", [["0", None]]),
+        ("Anna\tX\nNew York\t\nc\tY\n", [["X", None, "Y"]]),
+        ("the\tO\nword\tentity\n-DOCSTART-\tO\nis\tO\n", [["O", "entity"], ["O"]]),
+        ('{"tokens": ["a", "b", "c"], "tags": [1.0, -100.0, null]}', [["1", None, None]]),
+    ],
+)
+def test_labels_and_sentences_are_found(tmp_path, text, labels):
+    (tmp_path / "a").write_text(text)
+    assert seqlab.read(tmp_path / "a").labels == labels
 
 
 def test_regular_prose_is_not_taken_for_columns(tmp_path, command):
@@ -122,7 +144,7 @@ def test_negative_ids_are_unlabelled():
     ids[0][0] = -100
     bare = datasets.Dataset.from_dict({"tokens": CLEAN.sequences, "tags": ids})
     assert (seqlab.read(bare).labels[0][:2], seqlab.read(bare, label_names=NAMES).labels[0][:2]) == (
-        [None, 2],
+        [None, "2"],
         [None, "I-PER"],
     )
 

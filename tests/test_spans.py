@@ -108,3 +108,19 @@ def test_word_lists_and_vectors_reach_unseen_names(knowledge, tmp_path):
     assert model.score(sequences[150:], labels[150:]) > 0.97
     assert seqlab.CRF().fit(sequences[:150], labels[:150]).score(sequences[150:], labels[150:]) < 0.8
     assert (model.predict([[]]), len(model.explain(sequences[0]))) == ([[]], 3)
+
+
+def test_repair_leaves_spans_with_unknown_labels_whole():
+    assert Scheme("IOB2").repaired([["I-X", "O", "B-X", None, "I-X"]]) == [["B-X", "O", "B-X", None, "I-X"]]
+    assert Scheme("BIOES").repaired([["I-X", "O", "B-X", None, "O"]]) == [["S-X", "O", "B-X", None, "O"]]
+
+
+def test_a_stray_label_does_not_hide_the_scheme():
+    assert Scheme.of([["B-X", "I-X", "O"]] * 19 + [["B-X", "I-X", "o"]]).name == "IOB2"
+
+
+def test_partial_fit_learns_the_scheme_as_it_goes():
+    hmm = seqlab.HMM().partial_fit([["aa", "bb"]], [["I-X", "O"]]).partial_fit([["cc", "dd"]], [["I-X", "B-X"]])
+    assert hmm.predict([["cc", "dd"]]) == [["I-X", "B-X"]]
+    with pytest.raises(ValueError, match="These labels are BIOES"):
+        hmm.partial_fit([["ee"]], [["S-Y"]])

@@ -98,7 +98,7 @@ def train(
         print(f"Training on {len(corpus):,} sentences, {n_tokens:,} tokens{column}.", file=sys.stderr)
     kept_whole = "".join(read_blocks(abbreviations)).split() if abbreviations else []
     if shows_spelling(corpus) and not corpus.features and not are_characters(corpus.sequences):
-        model.tokenizer = Tokenizer.learn(corpus, kept_whole, model.seed, model.tokenizer)
+        model.tokenizer = Tokenizer.learn(corpus, kept_whole, model.seed, model.tokenizer, False if quiet else None)
     elif abbreviations:
         raise OptionError("--abbreviations is for a tokenizer, and this corpus has no text to learn one from.")
     more = _unlabelled(Source(unlabelled, encoding=where.encoding), model.tokenizer) if unlabelled else Corpus([], [])

@@ -19,6 +19,7 @@ _ATTACHED = [(0x200C, 0x200D), (0x2060, 0x2060), (0xAD, 0xAD), (0x1F3FB, 0x1F3FF
 
 _CODE = np.dtype(np.uint32)
 TABLE = np.zeros((0x110000, 5), np.uint32)  # Pages that are never written take no memory.
+_DESCRIBED = np.zeros(len(TABLE), np.bool_)
 
 
 def _kind_and_shape(character: str) -> tuple[int, str]:
@@ -46,17 +47,15 @@ def _describe(codes: list[int]) -> None:
         kind, shape = _kind_and_shape(character)
         parts = unicodedata.normalize("NFD", plain.lower())
         rows.append((ord(plain.lower()[0]), ord(plain), ord(shape), kind, ord(parts[-1])))
-    TABLE[codes] = np.array(rows) * (np.arange(TABLE.shape[1]) != KIND)
-    TABLE[codes, KIND] = [row[KIND] for row in rows]  # Last, as other threads take it to mean that a row is ready.
+    TABLE[codes] = rows
+    _DESCRIBED[codes] = True  # Last, as other threads take it to mean that the rows are ready.
 
 
 def encode(text: str) -> Array:
     """The text's code points, each of which then has its row in TABLE."""
     codes = np.frombuffer(text.encode("utf-32", "surrogatepass"), _CODE, -1, 4)  # Less the byte order mark.
-    if not text.isascii():
-        wide = codes[codes > 127]
-        if len(new := wide[TABLE[wide, KIND] == 0]):
-            _describe(sorted(set(new.tolist())))
+    if not text.isascii() and not (described := _DESCRIBED.take(codes)).all():
+        _describe(sorted(set(codes[~described].tolist())))
     return codes
 
 

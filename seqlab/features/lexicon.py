@@ -66,7 +66,8 @@ class Lexicon:
         derived = [(source, start) for (source, _), start in zip(self._sources, starts, strict=False)]
         recipes = np.column_stack([[*self._operations, *derived], self.sizes])
         label_maps = np.concatenate([np.zeros(0, np.int32), *maps])
-        return len(self.views), _table_of(self.hashes), self.rows, recipes, label_maps, TABLE
+        n_spelled = len(self.views) if self.views != ["word"] else 0  # With no other view there is nothing to spell.
+        return n_spelled, _table_of(self.hashes), self.rows, recipes, label_maps, TABLE
 
     def learn(self, tokens: Slices, labels: Array) -> tuple["Lexicon", list[Array]]:
         """A lexicon that also knows these tokens, with earlier ids unchanged; and their held-out label views."""
@@ -155,7 +156,7 @@ def describe_tokens(
         for t in range(bounds[s], bounds[s + 1]):
             word, row = signed(rows[t]), unsigned(t + gap * (s + 1))
             rows[t] = row
-            if word == UNKNOWN:
+            if word == UNKNOWN and n_spelled:
                 for v in range(n_spelled):
                     # An unseen word first tries its stand-in: straight quotes for curly ones, ":)" for an emoji.
                     operation = recipes[v, 0] if v else STAND_IN
@@ -165,7 +166,7 @@ def describe_tokens(
                     found = find(table, keys[v])  # Even a confused hash must stay in bounds.
                     values[row, unsigned(column + v)] = found if found < recipes[v, 2] else UNKNOWN
                 word = values[row, column]
-            if word == UNKNOWN:
+            if word == UNKNOWN and n_spelled:
                 for v in range(n_spelled, len(recipes)):
                     values[row, column + v] = label_maps[recipes[v, 1] + values[row, column + recipes[v, 0]]]
             else:

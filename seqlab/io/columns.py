@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 
 from seqlab.corpus import Spelling
@@ -25,10 +25,21 @@ def looks_like_columns(lines: list[str]) -> bool:
         line.split("\t") if "\t" in line else line.split() for line in map(str.strip, lines) if line and line[0] != "#"
     ]
     rows = [row for row in rows if row[0] != _DOCUMENT]
-    if len(rows) < 3 or len(set(map(len, rows))) > 1:
+    if len(rows) < 2 or len(set(map(len, rows))) > 1:
         return False
     laid_out = "\t" in "".join(lines) or not all(map(str.strip, lines[:-1]))  # Prose has neither tabs nor short blocks.
     return any(Scheme.of([column]) or (laid_out and _are_tags(column)) for column in list(zip(*rows, strict=True))[1:])
+
+
+def looks_like_prose(lines: list[str]) -> bool:
+    """Several words a line, in one block, and no column of tags."""
+    text = "\n".join(lines).strip()
+    return (
+        "\t" not in text
+        and "\n\n" not in text
+        and len(text.partition("\n")[0].split()) > 2
+        and not looks_like_columns(lines)
+    )
 
 
 def _are_tags(column: tuple[str, ...]) -> bool:
@@ -37,11 +48,15 @@ def _are_tags(column: tuple[str, ...]) -> bool:
 
 
 def read_table(blocks: Iterable[str], name: str) -> Table:
-    groups = list(chain.from_iterable(paragraphs(blocks, name)))
+    groups = [part for group in chain.from_iterable(paragraphs(blocks, name)) for part in _documents(*group)]
     lines = chain.from_iterable(text.split("\n", 500) for text, _ in groups)
-    sample = [line.strip() for line in islice(lines, 500) if line[0] != "#"]
+    sample = [line.strip(" \t") for line in islice(lines, 500) if line[0] != "#"]
     separator = "\t" if 2 * sum("\t" in line for line in sample) > len(sample) else None
-    width = Counter(len(line.split(separator)) for line in sample).most_common(1)[0][0] if sample else 2
+    width = (
+        Counter(len(line.split("\t") if separator else _GAPS.split(line)) for line in sample).most_common(1)[0][0]
+        if sample
+        else 2
+    )
     sentences, spellings = [], []
     for text, number in groups:
         heading = ""
@@ -51,6 +66,13 @@ def read_table(blocks: Iterable[str], name: str) -> Table:
             sentences.append(_columns(text, separator, width, name, number))
             spellings.append(spelling_of(heading) if heading else _UNKNOWN)
     return table_of(name, [str(k) for k in range(1, width + 1)], sentences, spellings)
+
+
+def _documents(text: str, number: int) -> Iterator[tuple[str, int]]:
+    """A document mark starts a sentence even with no blank line before it."""
+    for k, part in enumerate(text.split("\n" + _DOCUMENT)):
+        yield (_DOCUMENT + part if k else part), number
+        number += part.count("\n") + 1
 
 
 def _is_heading(line: str, separator: str | None, width: int) -> bool:
@@ -74,11 +96,14 @@ def _columns(text: str, separator: str | None, width: int, name: str, first: int
 
 def _row(line: str, separator: str | None, width: int, name: str, number: int) -> list[str]:
     line = line.removeprefix("\ufeff")
-    by_tabs = [cell.strip(" ") or cell for cell in line.rstrip().split("\t")]
-    for row in (by_tabs if separator else [], _GAPS.split(line.strip(" \t")), by_tabs):
-        if len(row) == width:
-            return row
-    count = len(by_tabs) if separator else len(line.split())
+    by_tabs = [cell.strip(" ") or cell for cell in line.split("\t")]
+    while len(by_tabs) > width and not by_tabs[-1].strip():
+        by_tabs.pop()
+    row = by_tabs if "\t" in line.strip() or (separator and "\t" in line) else _GAPS.split(line.strip(" \t"))
+    if len(row) != width and not separator:
+        row = _GAPS.split(line.strip(" \t"))
+    if (count := len(row)) == width:
+        return row
     raise DataError(
         f"{name}, line {number}: {count} column(s), but the other lines have {width}. The line is {line!r:.60}."
     )

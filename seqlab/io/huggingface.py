@@ -12,7 +12,8 @@ import numpy as np
 from seqlab.arrays import bounds_from, split
 from seqlab.errors import DataError, MissingSplitError, SeqlabError
 from seqlab.io.files import PathLike
-from seqlab.io.records import names_beside, spellings_of
+from seqlab.io.label_names import names_beside
+from seqlab.io.records import spellings_of
 from seqlab.io.table import Column, Table
 
 SPLIT_NAMES = {"train": ["train"], "dev": ["dev", "validation", "valid", "devel", "val"], "test": ["test"]}

@@ -12,6 +12,7 @@ from seqlab.corpus import Corpus
 from seqlab.errors import DataError, MissingSplitError, OptionError
 from seqlab.io import columns, conllu, huggingface, nltk_corpora, records, slashed, spreadsheet
 from seqlab.io.files import PathLike, display_name, read_blocks, suffix_of
+from seqlab.io.label_names import label_ids, name_labels, names_beside
 from seqlab.io.table import Table
 
 TABLE_READERS = {"columns": columns, "slash": slashed, "csv": spreadsheet, "jsonl": records}
@@ -133,31 +134,30 @@ class Source:
             return conllu.read_corpus(blocks, self.name, *self._chosen(conllu.LABEL_COLUMNS))
         if not any(map(str.strip, lines)):
             return Corpus([], [])
+        if format == "columns" and not self.format and columns.looks_like_prose(lines):
+            raise DataError(
+                f"{self.name} shows no labels: it has neither word/TAG nor a token a line. See --input-format."
+            )
         return self._from_table(TABLE_READERS[format].read_table(blocks, self.name))
 
     def _chosen(self, names: Collection[str]) -> tuple[str | int | None, Sequence[str | int] | None]:
         label = self.likely_label if self.label is None and self.likely_label in names else self.label
         fits = self.features is None and self.likely_features and {*self.likely_features} <= {*names} - {label}
-        return label, self.likely_features if fits else self.features
+        features = [self.features] if isinstance(self.features, str | int) else self.features
+        return label, self.likely_features if fits else features
 
     def _from_table(self, table: Table) -> Corpus:
         label, features = self._chosen(table.columns)
         corpus = table.corpus(label, self.tokens, features)
-        if not table.ordered:
-            records.name_labels(corpus, self.label_names or self._names_file(corpus), self.name)
-        elif not {"", "_"}.isdisjoint(chain.from_iterable(corpus.labels)):
-            corpus.labels = [[None if label in ("", "_") else label for label in labels] for labels in corpus.labels]
+        if ids := label_ids(corpus, self.name):
+            name_labels(corpus, ids, self.label_names or self._names_file(), self.name)
         return corpus
 
-    def _names_file(self, corpus: Corpus) -> PathLike | None:
-        if huggingface.is_dataset(self.place) or not isinstance(next(chain.from_iterable(corpus.labels), None), int):
+    def _names_file(self) -> PathLike | None:
+        if huggingface.is_dataset(self.place):
             return None
         path = os.fspath(self.place)
-        return (
-            huggingface.hub_label_names(path[3:], self.revision)
-            if path.startswith("hf:")
-            else records.names_beside(path)
-        )
+        return huggingface.hub_label_names(path[3:], self.revision) if path.startswith("hf:") else names_beside(path)
 
 
 def read(source: Any, label: str | int | None = None, **options: Any) -> Corpus:

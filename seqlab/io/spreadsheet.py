@@ -2,30 +2,40 @@
 
 import csv
 import re
-from collections.abc import Iterable, Iterator
-from itertools import chain
-from operator import itemgetter
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cache, partial
+from itertools import accumulate, chain, compress, count, pairwise
+from operator import itemgetter, ne
 
 from seqlab.errors import DataError
 from seqlab.io.files import whole_lines
-from seqlab.io.table import TOKEN_NAMES, Table, table_of
+from seqlab.io.table import LABEL_NAME, TOKEN_NAMES, Table
 
-_SENTENCE_ID = re.compile(r"(sent(ence)?|seq(uence)?|utt(erance)?|s)[ _.-]?(id|idx|index|no\.?|nr|num(ber)?|#)?")
-_DOCUMENT_ID = re.compile(r"(doc(ument)?|file|article)[ _.-]?(id|idx|index|no\.?|nr|num(ber)?|#)?")
-_LABEL = re.compile(r"(.*[ _])?(tags?|labels?|[ux]?pos|ner|chunk|entity)")
+_NUMBERED = r"[ _.-]?(id|idx|index|no\.?|nr|num(ber)?|#)?"
+_SENTENCE_ID = re.compile(r"(sent(ence)?|seq(uence)?|utt(erance)?|s)" + _NUMBERED)
+_DOCUMENT_ID = re.compile(r"(doc(ument)?|file|article)" + _NUMBERED)
 _QUOTED = re.compile(r'"((?:[^"]|"")+)"')
+_LONGEST_UNMARKED = 100  # Rows that may be one sentence when nothing marks sentences.
 
 
 def find_header(lines: list[str]) -> tuple[int, str] | None:
     """Its line, counted from 0, and its delimiter. A title may come before it."""
-    for number, line in enumerate(lines[:10]):
-        for delimiter in "\t,;|":
-            cells = [cell.strip(' "').lower() for cell in line.split(delimiter)]
-            named = [
-                cell for cell in cells if cell in TOKEN_NAMES or _SENTENCE_ID.fullmatch(cell) or _LABEL.fullmatch(cell)
-            ]
-            if len(set(named)) > 1 and any(cell in TOKEN_NAMES or cell.startswith("sent") for cell in named):
+    for delimiter in "\t,;|":
+        for number, line in enumerate(lines[:10]):
+            cells = [cell for each in line.split(delimiter) if (cell := each.strip(' "').lower())]
+            named = {
+                cell
+                for cell in cells
+                if cell in TOKEN_NAMES or _SENTENCE_ID.fullmatch(cell) or LABEL_NAME.fullmatch(cell)
+            }
+            if len(named) > 1 and any(cell in TOKEN_NAMES or cell.startswith("sent") for cell in named):
                 return number, delimiter
+            if (
+                delimiter == "\t"
+                and len(cells) > 1
+                and line.count("\t") == "".join(lines[number + 1 : number + 2]).count("\t") == 1
+            ):
+                break  # A row of a column file, after which "word" is just a token.
     return None
 
 
@@ -33,73 +43,112 @@ def read_table(blocks: Iterable[str], name: str) -> Table:
     lines = list(chain.from_iterable(whole_lines(blocks, name)))
     if not (found := find_header(lines)):
         raise DataError(f"{name} needs a header that names its columns, such as: sentence_id,word,tag")
-    rows = _rows(lines, *found, name)
-    header = [cell.strip() for cell in next(rows)[1]]
-    width = max(k + 1 for k, cell in enumerate(header) if cell)
-    header, lowered = header[:width], [cell.lower() for cell in header[:width]]
+    first, delimiter = found
+    rows = _cells(lines[first:], delimiter, name, first)
+    heading = rows.pop(0)
+    header = list(map(str.strip, heading[: max(k + 1 for k, cell in enumerate(heading) if cell.strip())]))
+    lowered = [cell.lower() for cell in header]
     if repeated := [cell for cell in header if cell and lowered.count(cell.lower()) > 1]:
-        raise DataError(f"{name}, line {found[0] + 1}: two columns are named {repeated[0]}.")
-    others = [k for k, cell in enumerate(lowered) if not _SENTENCE_ID.fullmatch(cell) and not _LABEL.fullmatch(cell)]
-    by_name = [lowered.index(each) for each in TOKEN_NAMES if each in lowered and (each != "sentence" or not others)]
-    if not by_name and len(others) != 1:
-        raise DataError(f"{name}: name the column of tokens word or token. The header has {', '.join(header)}.")
-    token = (by_name or others)[0]
-    ids = [k for k, cell in enumerate(lowered) if k != token and _SENTENCE_ID.fullmatch(cell)][:1]
-    keys = ids + [k for k, cell in enumerate(lowered) if ids and _DOCUMENT_ID.fullmatch(cell)]
-    sentences: dict[object, list[list[str]]] = {}
-    key: object = 0
-    current: list[list[str]] = []
-    key_of, written = itemgetter(*keys) if keys else None, object()
-    for number, row in rows:
-        if len(row) == width and key_of and key_of(row) == written and row[token].strip():  # As the row before.
-            current.append(row)
-            continue
-        if (len(row) > width and any(map(str.strip, row[width:]))) or (1 < len(row) < width and any(row)):
+        raise DataError(f"{name}, line {first + 1}: two columns are named {repeated[0]}.")
+    numbers: Sequence[int] = range(first + 2, first + 2 + len(rows))
+    if set(map(len, rows)) != {len(header)} or heading in rows or not all(map(any, rows)):
+        numbers, rows = _regular_rows(rows, numbers, heading, len(header), name)
+    if not rows:
+        raise DataError(f"{name} has a header but no sentences.")
+    columns = [list(map(str.strip, map(itemgetter(k), rows))) for k in range(len(header))]
+    token = _token_column(header, name)
+    if "" in columns[token]:
+        raise DataError(f"{name}, line {numbers[columns[token].index('')]}: this row has no {header[token]}.")
+    labels = [column for cell, column in zip(lowered, columns, strict=True) if LABEL_NAME.fullmatch(cell)]
+    if labels and all(" " in cell or "[" in cell for cell in (columns[token][0], labels[0][0])):
+        raise DataError(f"{name} has a whole sentence in a row. Give it a token a row, or save it as JSON Lines.")
+    keys = _key_columns(lowered, columns, token)
+    spans = list(pairwise([*_sentence_starts([columns[k] for k in keys], numbers, name), len(rows)]))
+    return Table(
+        name,
+        {cell: cache(partial(_cut, columns[k], spans)) for k, cell in enumerate(header) if k not in keys},
+        ordered=True,
+    )
+
+
+def _cut(column: list[str], spans: list[tuple[int, int]]) -> list[list[str]]:
+    return [column[start:end] for start, end in spans]
+
+
+def _regular_rows(
+    rows: list[list[str]], numbers: Sequence[int], heading: list[str], width: int, name: str
+) -> tuple[list[int], list[list[str]]]:
+    """Less blank rows and repeats of the header, with the numbers of their lines."""
+    kept = [bool("".join(row).strip()) and row != heading for row in rows]
+    for number, row in compress(zip(numbers, rows, strict=True), kept):
+        if len(row) < width or "".join(row[width:]).strip():
             raise DataError(
                 f"{name}, line {number}: {len(row)} columns, but the header has {width}. Is a quote missing?"
             )
-        cells = list(map(str.strip, row[:width]))
-        if not any(cells) or cells == header:
-            key = key if ids else number
-            continue
-        if len(cells) < width or not cells[token]:
-            raise DataError(f"{name}, line {number}: this row has no {header[token]}, or no other column.")
-        if key_of and cells[ids[0]]:  # Some files give the id on a sentence's first row only.
-            key = key_of(cells)
-        if sentences.get(key, current) is not current:
-            raise DataError(f"{name}, line {number}: sentence {key} comes back after others. Keep its rows together.")
-        current, written = sentences.setdefault(key, []), key_of and key_of(row)
-        current.append(cells)
-    if not sentences:
-        raise DataError(f"{name} has a header but no sentences.")
-    if not ids and len(sentences) == 1 and len(lines) > 200:
-        raise DataError(f"{name} has neither a sentence_id column nor blank rows between its sentences.")
-    table = table_of(
-        name, header, [[map(str.strip, cells) for cells in zip(*each, strict=True)] for each in sentences.values()]
-    )
-    table.columns = {
-        cell: column for k, (cell, column) in enumerate(table.columns.items()) if cell not in [header[k] for k in keys]
-    }
-    return table
+    return list(compress(numbers, kept)), list(compress(rows, kept))
 
 
-def _rows(lines: list[str], first: int, delimiter: str, name: str) -> Iterator[tuple[int, list[str]]]:
+def _token_column(header: list[str], name: str) -> int:
+    lowered = [cell.lower() for cell in header]
+    others = [
+        k for k, cell in enumerate(lowered) if not _SENTENCE_ID.fullmatch(cell) and not LABEL_NAME.fullmatch(cell)
+    ]
+    by_name = [lowered.index(each) for each in TOKEN_NAMES if each in lowered and (each != "sentence" or not others)]
+    if not by_name and len(others) != 1:
+        raise DataError(f"{name}: name the column of tokens word or token. The header has {', '.join(header)}.")
+    return (by_name or others)[0]
+
+
+def _key_columns(names: list[str], columns: list[list[str]], token: int) -> list[int]:
+    """Those that tell sentences apart. A column named just id may number the sentences or the tokens."""
+    keys = [k for k, name in enumerate(names) if k != token and _SENTENCE_ID.fullmatch(name)][:1]
+    keys = keys or [k for k, name in enumerate(names) if name == "id" and not all(map(ne, columns[k], columns[k][1:]))]
+    if not keys and "id" in names and (ids := columns[names.index("id")]).count(ids[0]) > 1:
+        ids[:] = [str(t) if value == ids[0] else "" for t, value in enumerate(ids)]
+        keys = [names.index("id")]
+    return keys + [k for k, name in enumerate(names) if _DOCUMENT_ID.fullmatch(name)]
+
+
+def _sentence_starts(keys: list[list[str]], numbers: Sequence[int], name: str) -> list[int]:
+    if not keys:
+        starts = [0, *(t for t in range(1, len(numbers)) if numbers[t] > numbers[t - 1] + 1)]
+        if len(starts) == 1 and len(numbers) > _LONGEST_UNMARKED:
+            raise DataError(f"{name} has neither a sentence_id column nor blank rows between its sentences.")
+        return starts
+    # Some files give an id on its first row only.
+    filled = [list(accumulate(column, _carried)) if "" in column else column for column in keys]
+    ids = filled[0] if len(filled) == 1 else list(map("/".join, zip(*filled, strict=True)))
+    starts, seen = [0, *compress(count(1), map(ne, ids, ids[1:]))], set()
+    for start in starts:
+        if ids[start] in seen:
+            raise DataError(
+                f"{name}, line {numbers[start]}: sentence {ids[start]} comes back after others. Keep its rows together."
+            )
+        seen.add(ids[start])
+    return starts
+
+
+def _carried(before: str, cell: str) -> str:
+    return cell or before
+
+
+def _cells(lines: list[str], delimiter: str, name: str, skipped: int) -> list[list[str]]:
     if delimiter == "\t":  # Here a lone quote is usually a token, so only a cell that is wholly quoted loses them.
-        rows = [_unquoted(line) if '"' in line else line.split("\t") for line in lines[first:]]
-        return enumerate(rows, first + 1)
-    return _csv_rows(lines, first, delimiter, name)
+        return [_unquoted(line) if '"' in line else line.split("\t") for line in lines]
+    return list(_csv_rows(lines, delimiter, name, skipped))
 
 
 def _unquoted(line: str) -> list[str]:
     return [match[1].replace('""', '"') if (match := _QUOTED.fullmatch(cell)) else cell for cell in line.split("\t")]
 
 
-def _csv_rows(lines: list[str], first: int, delimiter: str, name: str) -> Iterator[tuple[int, list[str]]]:
-    reader = csv.reader(lines[first:], delimiter=delimiter, strict=True, skipinitialspace=True)
+def _csv_rows(lines: list[str], delimiter: str, name: str, skipped: int) -> Iterator[list[str]]:
+    reader = csv.reader(map(str.rstrip, lines), delimiter=delimiter, strict=True, skipinitialspace=True)
+    advice = 'The token " is written """".'
     try:
-        for number, row in enumerate(reader, first + 1):
-            if reader.line_num + first != number:
-                raise DataError(f'{name}, line {number}: a quote is not closed. The token " is written """".')
-            yield number, row
+        for number, row in enumerate(reader, 1):
+            if reader.line_num != number:
+                raise DataError(f"{name}, line {skipped + number}: a quote is not closed. {advice}")
+            yield row
     except csv.Error as error:
-        raise DataError(f'{name}, near line {first + reader.line_num}: {error}. The token " is written """".') from None
+        raise DataError(f"{name}, near line {skipped + reader.line_num}: {error}. {advice}") from None

@@ -13,8 +13,10 @@ from seqlab.errors import DataError, OptionError, missing_columns
 from seqlab.spans import Scheme
 
 TOKEN_NAMES = ("tokens", "words", "token", "word", "forms", "form", "text", "sentence")
+LABEL_NAME = re.compile(r"(.*[ _])?(tags?|labels?|[ux]?pos|ner|chunk|entity)")
 _NO_LABELS = re.compile(
-    r"(.*[_ .])?(ids?|idx|index|langs?|spans|lemmas?|heads?|deps|misc|mwt|offsets|starts|ends|mask)|unnamed.*|"
+    r"(.*[_ .])?(ids?|idx|index|langs?|spans|lemmas?|heads?|deps|misc|mwt"
+    r"|offsets|starts?|ends?|mask|confidence|notes?)|unnamed.*|"
 )
 Column = list[list[Any]]
 
@@ -106,7 +108,9 @@ class Table:
         names = [name for name in self.columns if name != token_name and not _NO_LABELS.fullmatch(name.lower())]
         if self.ordered:
             later = [name for name in names if name in list(self.columns)[list(self.columns).index(token_name) :]]
-            names = self._varied(later or names)
+            names = [name for name in names if LABEL_NAME.fullmatch(name.lower())] or later or names
+            names = self._varied(names)
+            names = [name for name in names if name.lower() in ("tag", "label")] or names
             names = [name for name in names if Scheme.of(self.columns[name]()[:300])][-1:] or names[-1:]
         else:
             lengths = list(map(len, self.columns[token_name]()))

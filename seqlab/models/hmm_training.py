@@ -18,7 +18,7 @@ from seqlab.models.emissions.choice import choose_emissions, with_prior
 from seqlab.models.inputs import MAX_LABELS, Labelled, as_labelled, as_sequences, encode_targets
 from seqlab.models.options import number
 from seqlab.models.probabilities import ProbabilisticModel
-from seqlab.models.span_training import banned_moves, with_scheme
+from seqlab.models.span_training import banned_moves, widened, with_scheme
 from seqlab.models.tag_dictionary import TagDictionary
 from seqlab.models.transitions import Transitions
 from seqlab.spans import Scheme
@@ -172,6 +172,7 @@ class TrainableHMM(ProbabilisticModel):
         data = as_labelled(sequences, labels, sample_weight)
         fitted = hasattr(self, "classes_")
         earlier = self.scheme_ if fitted else None
+        earlier = widened(earlier, data.labels) if earlier and self.scheme == "auto" else earlier
         data, scheme = with_scheme(
             data, "none" if fitted and not earlier and self.classes_ != ["O"] else self.scheme, earlier
         )

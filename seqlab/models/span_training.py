@@ -1,6 +1,7 @@
 """What span labels ask of training: repairing them, forbidding ill-formed moves, and minding recall."""
 
 from collections import Counter
+from dataclasses import replace
 from itertools import chain, compress
 from typing import Any
 
@@ -21,6 +22,20 @@ def with_scheme(data: Labelled, asked: str, earlier: Scheme | None = None) -> tu
     if scheme is None and asked not in ("auto", "none"):
         raise DataError(f"The labels are not in the scheme {asked}, in which they look like O, B-PER and I-PER.")
     return data._replace(labels=scheme.repaired(data.labels)) if scheme else data, scheme
+
+
+def widened(scheme: Scheme, labels: list[Any]) -> Scheme:
+    """The scheme for earlier data together with this. Small batches may not have shown all of it."""
+    shown = Scheme.of(labels)
+    if shown is None or all(
+        map(scheme.spells, {label for label in chain.from_iterable(labels) if isinstance(label, str)})
+    ):
+        return scheme
+    if scheme.name == "IO" and shown.name in ("IOB1", "IOB2"):  # Spans that start with I- are IOB1.
+        return replace(scheme, name="IOB1")
+    raise DataError(
+        f"These labels are {shown.name}, but earlier ones looked like {scheme.name}. Start again with scheme=."
+    )
 
 
 def banned_moves(scheme: Scheme | None, classes: list[Any]) -> Array:

@@ -19,8 +19,9 @@ class RunningText(NamedTuple):
 
 def shows_spelling(corpus: Corpus) -> bool:
     """Whether the corpus tells how its words are written together, so that a tokenizer can learn from it."""
-    if any(spelling.text or spelling.unspaced for spelling in corpus.spellings):
-        return True
+    for words, spelling in zip(map(words_of, corpus.sequences), corpus.spellings, strict=False):
+        if spelling.unspaced or (spelling.text and spelling.text.split() != words):  # Not just words and spaces.
+            return True
     unspaced = [
         is_unspaced(word[:1]) for words in corpus.sequences[:100] for word in words_of(words) if isinstance(word, str)
     ]

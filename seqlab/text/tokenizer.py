@@ -37,7 +37,12 @@ class Tokenizer:
 
     @classmethod
     def learn(
-        cls, corpus: Corpus, abbreviations: Iterable[str] = (), seed: int = 0, earlier: "Tokenizer | None" = None
+        cls,
+        corpus: Corpus,
+        abbreviations: Iterable[str] = (),
+        seed: int = 0,
+        earlier: "Tokenizer | None" = None,
+        verbose: bool | None = None,
     ) -> "Tokenizer":
         """From a treebank's words and the text that they were written as; on top of an `earlier` one, if given."""
         gold = running_text(corpus)
@@ -57,7 +62,7 @@ class Tokenizer:
         templates = ["pieces", "runs"] if joins_spaces or pieces.spaced.mean() < 0.5 else ["pieces"]
         features = model.features_ if earlier else replace(TemplateFeatures.empty(templates), min_count=1)
         targets = Targets.complete(labels, len(words.bounds) - 1)
-        model.set_params(seed=seed, verbose=False, dropout=0.2).fit_encoded(
+        model.set_params(seed=seed, verbose=verbose, dropout=0.2).fit_encoded(
             features, words, targets, CLASSES, warm=bool(earlier)
         )
         expansions = _expansions(corpus, gold)

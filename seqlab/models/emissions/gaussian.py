@@ -223,6 +223,8 @@ class Gaussian(Emissions):
             means = cluster_centres(np.nan_to_num(np.concatenate(batches)), len(means) // self.components, random)
             means = np.tile(means, (self.components, 1))
             covariances = covariances / len(means) ** min(1, 2 / means.shape[1])
+        varies = np.ptp(np.nan_to_num(np.concatenate(batches)), axis=0) > 0  # A constant must stay one.
+        covariances = covariances * (varies if self._diagonal else np.outer(varies, varies))
         if self.components > 1:
             deviations = np.sqrt(covariances if self._diagonal else covariances.diagonal(axis1=1, axis2=2))
             means = means + deviations * random.normal(0, 0.5, means.shape)
