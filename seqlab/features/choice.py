@@ -31,13 +31,7 @@ def choose_features(
     token = sequences[0][0]
     if isinstance(token, str) or (isinstance(token, tuple) and token and isinstance(token[0], str)):
         if templates is None:
-            templates = [
-                ("character_spans" if spans else "characters")
-                if are_characters(sequences)
-                else "spans"
-                if spans
-                else "words"
-            ]
+            templates = [_preset(are_characters(sequences), isinstance(token, tuple), spans)]
             templates += _column_templates(len(token)) if isinstance(token, tuple) else []
         lines = templates.splitlines() if isinstance(templates, str) else list(templates)
         return replace(TemplateFeatures.empty(lines), min_count=min_count)
@@ -51,6 +45,12 @@ def choose_features(
         f"A token is a string, a tuple of strings, a feature dict or a vector, not {token!r:.60}. "
         "Give a list of sequences, each a list of tokens."
     )
+
+
+def _preset(characters: bool, columns: bool, spans: bool) -> str:
+    if characters:
+        return "character_spans" if spans else "characters"
+    return ("chunks" if columns else "spans") if spans else "words"
 
 
 def enrich(features: Features, word_lists: Any, word_vectors: Any) -> Features:
