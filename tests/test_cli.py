@@ -162,7 +162,7 @@ def test_tag_takes_constraints_and_costs(command, tmp_path):
 
 @pytest.mark.parametrize("method", ["crf", "hmm", "memm"])
 def test_every_method_trains_tags_and_explains(command, tmp_path, method):
-    assert command("train", SAMPLE, "-o", tmp_path / "model", "--method", method)[0] == 0
+    assert command("train", SAMPLE, "-o", tmp_path / "model", "--method", method, "--dev", SAMPLE)[0] == 0
     assert (
         command("tag", "Did you see them?", "-m", tmp_path / "model")[1]
         == "Did/AUX you/PRON see/VERB them/PRON ?/PUNCT\n"

@@ -1,8 +1,9 @@
+import json
 import zipfile
 
 import numpy as np
 import pytest
-from support import as_dicts, made_up_corpus
+from support import ROOT, as_dicts, made_up_corpus
 
 import seqlab
 from seqlab.errors import ModelFileError
@@ -102,6 +103,16 @@ def test_a_failed_save_leaves_the_old_file(small_crf, saved, failure, monkeypatc
     with pytest.raises(type(failure)):
         small_crf.save(saved)
     assert (saved.read_bytes(), list(saved.parent.iterdir())) == (before, [saved])
+
+
+@pytest.mark.parametrize("name", ["crf", "hmm", "memm"])
+def test_released_formats_still_open_whole(name):
+    """Never rewrite these files: add one for each new format, and a migration that keeps the old ones passing."""
+    model = seqlab.load(ROOT / "tests" / "released" / f"format1-{name}.seqlab")
+    expected = json.loads((ROOT / "tests" / "released" / "expected.json").read_text())[name]
+    words = [token.text for token in model.tag_text("The zebra didn't see Oslo.")[0]]
+    assert words == expected["words"]
+    assert model.confidence([words], [expected["labels"]])[0] == pytest.approx(expected["confidence"], abs=1e-4)
 
 
 def test_bundled_models(english):

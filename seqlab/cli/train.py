@@ -89,8 +89,8 @@ def train(
     where = replace(where, likely_label=model.column, likely_features=model.feature_columns)
     corpus = _unlabelled(where) if without_labels else where.corpus()
     alike = replace(where, likely_label=corpus.column, features=corpus.features)
-    held_out = None if model.method == "hmm" else _held_out(alike, dev)
-    extras = {"dev": held_out} if held_out else {}
+    held_out = None if without_labels and not dev else _held_out(alike, dev)
+    extras = {"dev": held_out} if held_out and model.method != "hmm" else {}  # Counting has nothing to stop early.
     model.column, model.feature_columns, model.credit = corpus.column, corpus.features, credit or model.credit
     if not quiet:
         n_tokens, column = sum(map(len, corpus.sequences)), f", column {corpus.column}" if corpus.column else ""
@@ -109,12 +109,16 @@ def train(
         raise
     model.save(output)
     if not quiet:
+        if held_out and not extras:
+            print(f"Accuracy on dev: {model.score(held_out.sequences, held_out.labels):.2%}", file=sys.stderr)
         print(f"Saved {output}: {len(model.classes_)} labels, {time.perf_counter() - started:.1f} s.", file=sys.stderr)
 
 
 def _configure(model: Tagger, settings: dict[str, Any], sources: dict[str, str | None]) -> None:
     given = {name: value for name, value in (settings | sources).items() if value is not None}
-    for name in given.keys() - model.get_params().keys() - {"unlabelled" if model.method == "hmm" else "dev"}:
+    for name in (
+        given.keys() - model.get_params().keys() - ({"dev", "unlabelled"} if model.method == "hmm" else {"dev"})
+    ):
         option = "--" + name.removeprefix("n_").replace("_", "-")
         raise OptionError(f"{option} does not apply to --method {model.method}.")
     if given.get("algorithm") == "adagrad":  # An earlier model's penalties do not apply to it.
