@@ -12,7 +12,7 @@ from seqlab.evaluation.tokens import token_scores
 
 def run():
     yield "Task", "Accuracy", "Training"
-    train, (sequences, labels) = treebank("gaelic", "train", "xpos"), treebank("scottish", "test", "xpos")
+    train, (sequences, labels) = treebank("gaelic", "train", "xpos"), treebank("gaelic", "test", "xpos")
     seqlab.CRF(max_iter=1).fit(*train)
     times, models = zip(
         timed(lambda: seqlab.CRF(threads=1).fit(*train)), timed(lambda: CRFsuite().fit(*train)), strict=True
