@@ -32,9 +32,14 @@ def first_lines(blocks: Iterator[str]) -> tuple[list[str], Iterator[str]]:
     return lines[:-1] or lines if size > PEEK else lines, chain(seen, blocks)
 
 
+def first_row(lines: list[str]) -> str:
+    """The first line that is neither blank nor a comment."""
+    return next((line for line in lines if line.strip() and not line.startswith("#")), "")
+
+
 def format_of(path: PathLike, lines: list[str]) -> str | None:
     """Of the formats that are known by a name or an opening; None for the others."""
-    first = next((line for line in lines if line.strip() and not line.startswith("#")), "")
+    first = first_row(lines)
     if suffix_of(path) in BY_SUFFIX:
         return BY_SUFFIX[suffix_of(path)]
     if conllu.looks_like_conllu(first):

@@ -6,7 +6,7 @@ from itertools import chain
 
 from seqlab.io import columns, conllu
 from seqlab.io.files import STANDARD_STREAM, suffix_of
-from seqlab.io.sources import PEEK, first_lines, format_of
+from seqlab.io.sources import PEEK, first_lines, first_row, format_of
 
 _COLUMN_SUFFIXES = (".conll", ".iob", ".iob2", ".bio", ".tsv")
 
@@ -29,5 +29,5 @@ def detect_format(source: str, blocks: Iterator[str]) -> tuple[str, Iterator[str
         lines = [line for line in "".join(seen)[:PEEK].split("\n")[:-1] if line.strip() and not line.startswith("# ")]
         if lines or sum(map(len, seen)) > PEEK:
             break
-    first = next((line for line in "".join(seen)[:PEEK].split("\n") if line.strip() and line[0] != "#"), "")
+    first = first_row("".join(seen)[:PEEK].split("\n"))
     return "conllu" if conllu.looks_like_conllu(first) else "text", chain(seen, blocks)

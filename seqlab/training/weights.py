@@ -140,9 +140,8 @@ class Parameters:
         state = {"present": np.packbits(present), "values": values}
         if len(self.layout.places):
             state |= {"is_dense": self.layout.places[:, 1] < 0}
-            state |= {
-                "sparse_pairs": self.layout.pairs(np.arange(len(self.flat))[len(self.flat) - len(self.layout.labels) :])
-            }
+            sparse = np.arange(len(self.flat) - len(self.layout.labels), len(self.flat))
+            state |= {"sparse_pairs": self.layout.pairs(sparse)}
         return state
 
     @classmethod
