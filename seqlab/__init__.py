@@ -1,5 +1,8 @@
 """Fast, accurate sequence labelling."""
 
+from importlib import import_module
+from typing import Any
+
 from seqlab import emissions
 from seqlab.corpus import Corpus, Token
 from seqlab.errors import SeqlabError
@@ -24,3 +27,10 @@ __all__ = [
     "preset",
     "read",
 ]
+
+
+def __getattr__(name: str) -> Any:
+    """`seqlab.bio` is imported on first use, to keep start-up short for text."""
+    if name != "bio":
+        raise AttributeError(f"module 'seqlab' has no attribute {name!r}")
+    return import_module("seqlab.bio")

@@ -8,6 +8,8 @@ from functools import cached_property
 from itertools import chain, pairwise
 from typing import Any, NamedTuple, Self
 
+from seqlab.matches import Matches
+
 SCHEMES = ("IOB2", "IOB1", "IO", "BIOES", "IOE")
 _LABEL = re.compile(r"([BIESLUM])(?:[-_](.+))?", re.DOTALL)
 _SAME_AS = {"L": "E", "U": "S", "M": "I"}
@@ -168,8 +170,6 @@ class Scheme:
         ]
 
 
-def span_counts(gold: Iterable[Iterable[Span]], predicted: Iterable[Iterable[Span]]) -> tuple[float, float, float]:
-    """Precision, recall and F1 over the spans of each sequence."""
-    pairs = [(set(wanted), set(found)) for wanted, found in zip(gold, predicted, strict=True)]
-    right, n_gold, n_found = (sum(map(len, sets)) for sets in zip(*((a & b, a, b) for a, b in pairs), strict=True))
-    return right / max(1, n_found), right / max(1, n_gold), 2 * right / max(1, n_gold + n_found)
+def span_matches(gold: Iterable[Iterable[Span]], predicted: Iterable[Iterable[Span]]) -> Matches:
+    """Over the spans of each sequence."""
+    return Matches.of(*({(s, *span) for s, spans in enumerate(each) for span in spans} for each in (gold, predicted)))

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, BinaryIO, Self
 
 from seqlab.corpus import Sentence, Token
-from seqlab.errors import InputTypeError, OptionError, missing_columns
+from seqlab.errors import InputTypeError, ModelFileError, OptionError, missing_columns
 from seqlab.evaluation.inspection import explain
 from seqlab.io.crfsuite_file import MAGIC, parse_crfsuite
 from seqlab.io.files import PathLike
@@ -122,7 +122,13 @@ def load_stream(stream: BinaryIO, name: str) -> Tagger:
     if is_crfsuite:
         unknown: State = {"tokenizer": None, "column": None, "credit": None, "feature_columns": []}
         return CRF.restore(crfsuite_state(parse_crfsuite(stream.read(), name)) | unknown)
-    return read_model(stream, name, lambda state: METHODS[state["method"]].restore(state))
+    return read_model(stream, name, _restore)
+
+
+def _restore(state: State) -> Tagger:
+    if state["method"] == "genes":
+        raise ModelFileError("it finds genes. Use it with `seqlab genes find -m`, or open it with bio.GeneModel.load")
+    return METHODS[state["method"]].restore(state)
 
 
 @functools.cache

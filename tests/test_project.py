@@ -13,13 +13,14 @@ from support import CLI, ROOT
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 LAYERS = [
-    ["errors", "arrays", "spans"],
+    ["errors", "arrays", "matches"],
+    ["spans", "genomes"],
     ["corpus", "state"],
     ["io", "native"],
     ["features", "lattice"],
     ["training"],
     ["models"],
-    ["text"],
+    ["text", "bio"],
     ["evaluation"],
     ["taggers", "emissions"],
     ["__init__"],

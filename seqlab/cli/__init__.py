@@ -18,6 +18,7 @@ COMMANDS = {
     "inspect": "inspect",
     "sample": "sample",
     "score": "score",
+    "genes": "genes",
 }
 
 
@@ -32,7 +33,7 @@ class _Commands(click.Group):
 
 
 app = _Commands(
-    help="Tag text, and train and score taggers.",
+    help="Tag text, find genes, and train, score and compare models.",
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
 )
 

@@ -18,7 +18,7 @@ options = together(
     click.option("--samples", type=int, metavar="N", help="Give N paths drawn from the posterior."),
     click.option("--seed", type=click.IntRange(0), metavar="N", help="For --samples."),
     click.option(
-        "--decoding", type=click.Choice(["viterbi", "posterior"]), default="viterbi", help="Default: viterbi."
+        "--decoding", type=click.Choice(["viterbi", "posterior"]), help="Default: posterior for proteins, else viterbi."
     ),
     click.option("--costs", metavar="FILE", help="Lines of TRUE CHOSEN COST. Gives the path of least expected cost."),
     click.option("--pin", multiple=True, metavar="WORD=TAG[|TAG]", help="Allow a word only these labels. Repeatable."),
@@ -36,7 +36,7 @@ class Decoding:
     nbest: int | None
     samples: int | None
     seed: int | None
-    decoding: str
+    decoding: str | None
     costs: str | None
     pin: tuple[str, ...]
     forbid: tuple[str, ...]
@@ -44,7 +44,7 @@ class Decoding:
     with_spans: bool = False
 
     def __post_init__(self) -> None:
-        if (self.nbest is not None) + (self.samples is not None) + bool(self.costs or self.decoding != "viterbi") > 1:
+        if (self.nbest is not None) + (self.samples is not None) + bool(self.costs or self.decoding == "posterior") > 1:
             raise OptionError("Choose one of --nbest, --samples, and --decoding or --costs.")
         if self.missing is not None and self.model.method != "hmm":
             raise OptionError("Only an HMM can sum out a missing token. Leave --missing out.")

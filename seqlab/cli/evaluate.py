@@ -23,7 +23,7 @@ from seqlab.taggers import Tagger
 @options.model
 @click.option("--tagset", help="The bundled model's tags (universal, penn); with -m, an NLTK corpus's (universal).")
 @click.option("--raw", is_flag=True, help="Also score from raw text, with the model's tokenizer.")
-@click.option("--json", "as_json", is_flag=True, help="Write one JSON object, with scores from 0 to 1.")
+@options.as_json
 @options.threads
 def evaluate(
     model_file: str | None, tagset: str | None, raw: bool, as_json: bool, threads: int | None, **given: Any

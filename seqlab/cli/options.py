@@ -6,7 +6,9 @@ from typing import Any
 
 import click
 
+from seqlab.errors import OptionError
 from seqlab.io.conllu import UNIVERSAL_TAGS
+from seqlab.io.files import STANDARD_STREAM, PathLike, check_output
 from seqlab.taggers import BUNDLED, Tagger, load
 
 model = click.option(
@@ -22,6 +24,15 @@ threads = click.option(
 seed = click.option(
     "--seed", type=click.IntRange(0), metavar="N", default=0, help="The same seed gives the same result."
 )
+quiet = click.option("-q", "--quiet", is_flag=True, help="Show no progress or summary.")
+credit = click.option("--credit", help="The data's makers and licence, to keep in the model.")
+as_json = click.option("--json", "as_json", is_flag=True, help="Write one JSON object, with scores from 0 to 1.")
+
+
+def check_model_output(path: str, *inputs: PathLike | None) -> None:
+    if path == STANDARD_STREAM:
+        raise OptionError("A model is written to a file. Give a file name, not -.")
+    check_output(path, *inputs)
 
 
 def together(*decorators: Callable[[Any], Any]) -> Callable[[Any], Any]:

@@ -6,6 +6,7 @@ from typing import Any
 import click
 
 from seqlab.cli.options import together
+from seqlab.io.residues import UNKNOWN
 from seqlab.io.sources import FORMATS, Source
 
 data_set_options = together(
@@ -18,7 +19,11 @@ data_set_options = together(
 )
 options = together(
     click.argument("place", metavar="SOURCE"),
-    click.option("--label", metavar="COLUMN", help="The column of labels, by name or by number from 1."),
+    click.option(
+        "--label", metavar="COLUMN", help="The column of labels, by name or by number from 1; or their FASTA."
+    ),
+    click.option("--mask", metavar="FILE", help="For FASTA: records of 0 and 1, where 0 leaves a residue out."),
+    click.option("--unknown", metavar="LETTERS", default=UNKNOWN, help="For FASTA: labels that mean none. Default: U?"),
     click.option("--label-names", metavar="FILE", help="For labels that are numbers: a JSON list of their names."),
     click.option("--input-format", "format", type=click.Choice(FORMATS), help="Default: by its name and first lines."),
     data_set_options,

@@ -39,7 +39,7 @@ def tag(
     decoder = decoding.Decoding(model, **given)
     kind, batches = text.sentences(model)
     if format is None and kind != "text":  # A corpus comes back as one.
-        format = "jsonl" if decoder.adds_fields or kind == "jsonl" else "conllu" if kind == "conllu" else "conll"
+        format = "jsonl" if decoder.adds_fields or kind == "jsonl" else kind if kind in FORMATS else "conll"
     decoder.with_spans = format == "jsonl"
     write = _writer(format, output, column if label or column in LABEL_COLUMNS else "xpos", decoder.adds_fields)
     with writing_text(output) as stream:
@@ -51,9 +51,9 @@ def tag(
 
 
 def _writer(format: str | None, output: str, column: str, adds_fields: bool) -> Writer:
-    if format == "conllu" and adds_fields:
+    if format in ("conllu", "fasta") and adds_fields:
         raise OptionError(
-            "CoNLL-U has no place for probabilities or further paths. Use --format jsonl, conll or slash."
+            f"{format} has no place for probabilities or further paths. Use --format jsonl, conll or slash."
         )
     if format is None and output == STANDARD_STREAM and sys.stdout.isatty():
         from seqlab.cli.terminal import interlinear

@@ -11,7 +11,7 @@ from seqlab.cli.options import together
 from seqlab.cli.source import data_set_options
 from seqlab.corpus import Sentence
 from seqlab.errors import OptionError
-from seqlab.io import conllu
+from seqlab.io import conllu, residues
 from seqlab.io.files import STANDARD_STREAM, read_blocks
 from seqlab.io.sources import FORMATS, TABLE_READERS, Source
 from seqlab.io.table import Table
@@ -74,9 +74,15 @@ class TextInput:
                 is_live(self.source) if self.lines is None else lines,
             )
             if not self.tokenized:
-                kind, blocks = (self.input_format, blocks) if self.input_format else detect_format(self.source, blocks)
+                kind, blocks = (
+                    (self.input_format, blocks)
+                    if self.input_format
+                    else detect_format(self.source, blocks, bool(model.residues_))
+                )
             if kind == "conllu":
                 return kind, conllu.read_sentences(blocks, where.name, model.feature_columns)
+            if kind == "fasta":
+                return kind, residues.read_sentences(blocks, where.name)
             if kind != "text":
                 return kind, self._batches(TABLE_READERS[kind].read_table(blocks, where.name), model)
         model.require_no_columns()

@@ -13,7 +13,7 @@ from seqlab.cli.text_input import TextInput
 from seqlab.corpus import Corpus
 from seqlab.errors import OptionError
 from seqlab.features.choice import are_characters
-from seqlab.io.files import STANDARD_STREAM, check_output, read_blocks
+from seqlab.io.files import read_blocks
 from seqlab.io.lists import read_tag_dictionary, read_word_list, read_word_vectors
 from seqlab.io.sources import Source
 from seqlab.spans import SCHEMES
@@ -46,10 +46,10 @@ from seqlab.text.tokenizer import Tokenizer
 @click.option("--restarts", type=int, metavar="N", help="For an HMM without labels: keep the best of N starts.")
 @click.option("--start-from", metavar="MODEL", help="Go on training this model.")
 @click.option("--abbreviations", metavar="FILE", help="Words such as Prof., whose full stop ends no sentence.")
-@click.option("--credit", help="The data's makers and licence, to keep in the model.")
+@options.credit
 @options.threads
 @options.seed
-@click.option("-q", "--quiet", is_flag=True, help="Show no progress.")
+@options.quiet
 def train(
     output: str,
     method: str | None,
@@ -70,11 +70,21 @@ def train(
 
     It gets a tokenizer too if the corpus shows how its words were written.
     """
-    if output == STANDARD_STREAM:
-        raise OptionError("A model is written to a file. Give a file name, not -.")
     columns = None if features is None else [] if features == "none" else features.split(",")
     where = source.take_source(settings, features=columns)
-    check_output(output, where.place, dev, templates, abbreviations, tag_dictionary, unlabelled, vectors, *lists)
+    options.check_model_output(
+        output,
+        where.place,
+        str(where.label or ""),
+        where.mask,
+        dev,
+        templates,
+        abbreviations,
+        tag_dictionary,
+        unlabelled,
+        vectors,
+        *lists,
+    )
     if start_from and (templates or method or lists or vectors):
         raise OptionError("--start-from keeps the earlier model's method and features. Leave those options out.")
     model: Any = load(start_from).set_params(warm_start=True) if start_from else METHODS[method or "crf"]()
@@ -95,6 +105,8 @@ def train(
     if not quiet:
         n_tokens, column = sum(map(len, corpus.sequences)), f", column {corpus.column}" if corpus.column else ""
         column += f", with features from column {', '.join(corpus.features)}" if corpus.features else ""
+        n_unknown = 0 if without_labels else sum(labels.count(None) for labels in corpus.labels)
+        column += f"; {n_unknown:,} have no label" if n_unknown else ""
         print(f"Training on {len(corpus):,} sentences, {n_tokens:,} tokens{column}.", file=sys.stderr)
     kept_whole = "".join(read_blocks(abbreviations)).split() if abbreviations else []
     if shows_spelling(corpus) and not corpus.features and not are_characters(corpus.sequences):

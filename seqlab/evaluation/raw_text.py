@@ -5,6 +5,7 @@ from collections.abc import Callable, Hashable, Iterable
 from itertools import chain, pairwise
 
 from seqlab.corpus import Corpus, Token
+from seqlab.matches import Matches
 from seqlab.text.running_text import running_text
 
 
@@ -26,4 +27,4 @@ def raw_text_scores(corpus: Corpus, tag_text: Callable[[str], list[list[Token]]]
 
 def _f1(gold: Iterable[Hashable], predicted: Iterable[Hashable]) -> float:
     wanted, found = Counter(gold), Counter(predicted)
-    return 2 * (wanted & found).total() / (wanted.total() + found.total())
+    return Matches((wanted & found).total(), wanted.total(), found.total()).f1

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from seqlab.spans import Scheme, Span, span_counts
+from seqlab.spans import Scheme, Span, span_matches
 
 
 def span_scores(gold: Sequence[Sequence[Any]], predicted: Sequence[Sequence[Any]], scheme: Scheme) -> dict[str, Any]:
@@ -14,14 +14,12 @@ def span_scores(gold: Sequence[Sequence[Any]], predicted: Sequence[Sequence[Any]
         ["O" if label is None else guess for label, guess in zip(labels, path, strict=True)] if None in labels else path
         for labels, path in zip(gold, predicted, strict=True)
     ]
-    precision, recall, f1 = span_counts(map(scheme.spans, gold), map(scheme.spans, guesses))
-    strict = span_counts(*([_well_formed(path, scheme) for path in paths] for paths in (gold, guesses)))
+    lenient = span_matches(map(scheme.spans, gold), map(scheme.spans, guesses)).scores()
+    strict = span_matches(*([_well_formed(path, scheme) for path in paths] for paths in (gold, guesses)))
     return {
-        "f1": f1,
-        "precision": precision,
-        "recall": recall,
+        **{name: lenient[name] for name in ("f1", "precision", "recall")},
         "f1_rule": "conlleval",
-        "strict_f1": strict[2],
+        "strict_f1": strict.f1,
         "scheme": scheme.name,
     }
 

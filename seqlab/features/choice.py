@@ -11,24 +11,31 @@ from seqlab.errors import InputTypeError, OptionError
 from seqlab.features.attributes import Features
 from seqlab.features.dicts import DictFeatures
 from seqlab.features.enriched import EnrichedFeatures
+from seqlab.features.residues import ALPHABETS, ResidueFeatures, alphabet_of
 from seqlab.features.templated import TemplateFeatures
 from seqlab.features.vectors import VectorFeatures
 from seqlab.state import State
 
-EXTRACTORS: list[type[Features]] = [TemplateFeatures, EnrichedFeatures, DictFeatures, VectorFeatures]
+EXTRACTORS: list[type[Features]] = [TemplateFeatures, EnrichedFeatures, DictFeatures, VectorFeatures, ResidueFeatures]
 
 
 def are_characters(sequences: Sequence[Any]) -> bool:
-    return all(
-        token is None or (isinstance(token, str) and len(token) == 1) for token in chain.from_iterable(sequences)
-    )
+    tokens = chain.from_iterable(each for each in sequences if not isinstance(each, str))
+    return all(token is None or (isinstance(token, str) and len(token) == 1) for token in tokens)
+
+
+def residue_kind(sequences: Sequence[Any]) -> str | None:
+    """ "dna" or "protein", for sequences of such letters."""
+    return alphabet_of(sequences) if are_characters(sequences) else None
 
 
 def choose_features(
     sequences: Sequence[Any], templates: str | Sequence[str] | None, min_count: int | None = None, spans: bool = False
 ) -> Features:
     """An extractor that has learned nothing yet. No sequence is empty."""
-    token = sequences[0][0]
+    token, kind = sequences[0][0], residue_kind(sequences) if templates is None else "".join(templates).strip()
+    if kind in ALPHABETS:
+        return ResidueFeatures.preset(kind)
     if isinstance(token, str) or (isinstance(token, tuple) and token and isinstance(token[0], str)):
         if templates is None:
             templates = [_preset(are_characters(sequences), isinstance(token, tuple), spans)]

@@ -92,6 +92,15 @@ def check_output(path: PathLike, *inputs: PathLike | None) -> None:
         _refuse_inputs(target, f"The output {path}", inputs)
 
 
+def check_outputs(paths: Iterable[PathLike | None], *inputs: PathLike | None) -> None:
+    seen = set()
+    for path in filter(None, paths):
+        check_output(path, *inputs)
+        if (target := os.path.realpath(path)) in seen and target != os.devnull:
+            raise OptionError(f"Two outputs are both {path}. Give each a name of its own.")
+        seen.add(target)
+
+
 def _is_standard_output(path: PathLike) -> bool:
     return os.fspath(path) in (STANDARD_STREAM, "/dev/stdout", "/dev/fd/1")
 

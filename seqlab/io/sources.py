@@ -2,6 +2,7 @@
 
 import gc
 import os
+import re
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
@@ -10,14 +11,15 @@ from typing import Any
 
 from seqlab.corpus import Corpus
 from seqlab.errors import DataError, MissingSplitError, OptionError
-from seqlab.io import columns, conllu, huggingface, nltk_corpora, records, slashed, spreadsheet
+from seqlab.io import columns, conllu, fasta, huggingface, nltk_corpora, records, residues, slashed, spreadsheet
 from seqlab.io.files import PathLike, display_name, read_blocks, suffix_of
 from seqlab.io.label_names import label_ids, name_labels, names_beside
 from seqlab.io.table import Table
 
 TABLE_READERS = {"columns": columns, "slash": slashed, "csv": spreadsheet, "jsonl": records}
-FORMATS = ["conllu", *TABLE_READERS]
+FORMATS = ["conllu", "fasta", *TABLE_READERS]
 BY_SUFFIX = {".conllu": "conllu", ".csv": "csv", ".jsonl": "jsonl", ".ndjson": "jsonl", ".json": "jsonl"}
+BY_SUFFIX |= dict.fromkeys([".fasta", ".fa", ".faa", ".fna", ".3line"], "fasta")
 PEEK = 20_000  # Characters from which a format is told.
 
 
@@ -29,7 +31,7 @@ def first_lines(blocks: Iterator[str]) -> tuple[list[str], Iterator[str]]:
         if (size := size + len(block)) > PEEK:
             break
     lines = "".join(seen)[:PEEK].split("\n")
-    return lines[:-1] or lines if size > PEEK else lines, chain(seen, blocks)
+    return lines[:-1] if size > PEEK and len(lines) > 2 else lines, chain(seen, blocks)
 
 
 def first_row(lines: list[str]) -> str:
@@ -44,6 +46,8 @@ def format_of(path: PathLike, lines: list[str]) -> str | None:
         return BY_SUFFIX[suffix_of(path)]
     if conllu.looks_like_conllu(first):
         return "conllu"
+    if fasta.looks_like_fasta(first) and re.fullmatch(r"[A-Za-z*]{20,}\s*", first_row(lines[lines.index(first) + 1 :])):
+        return "fasta"
     if first.lstrip().startswith(('{"', '[{"')):
         return "jsonl"
     return "csv" if spreadsheet.find_header(lines) else None
@@ -77,6 +81,8 @@ class Source:
     revision: str | None = None
     streaming: bool = False
     tagset: str | None = None
+    mask: PathLike | None = None
+    unknown: str = residues.UNKNOWN
     default_split: str = "train"
     likely_label: str | None = None  # These two are used if the source has such columns and no others were asked for.
     likely_features: Sequence[str] = ()
@@ -125,16 +131,23 @@ class Source:
         return huggingface.parquet_table(path)
 
     def _refuse_data_set_options(self) -> None:
+        if self.mask:
+            raise OptionError(f"--mask is for FASTA, which {self.name} is not.")
         for option in ("split", "config", "revision", "tagset"):
             if getattr(self, option):
                 raise MissingSplitError(f"--{option} is for data sets (hf: and nltk:), but {self.name} is one file.")
 
     def _text_corpus(self) -> Corpus:
-        self._refuse_data_set_options()
         if self.format not in (None, *FORMATS):
             raise OptionError(f"There is no format {self.format!r}. Choose from {', '.join(FORMATS)}.")
         lines, blocks = first_lines(read_blocks(self.place, self.encoding))
         format = self.format or format_of(self.place, lines) or ("slash" if slashed.looks_slashed(lines) else "columns")
+        if format == "fasta":
+            labels = None if self.label is None else str(self.label)
+            return residues.read_corpus(
+                blocks, self.name, labels, self.mask, self.unknown, self.split, self.default_split
+            )
+        self._refuse_data_set_options()
         if format == "conllu":
             return conllu.read_corpus(blocks, self.name, *self._chosen(conllu.LABEL_COLUMNS))
         if not any(map(str.strip, lines)):
@@ -170,6 +183,7 @@ def read(source: Any, label: str | int | None = None, **options: Any) -> Corpus:
 
     `label`, `tokens` and the list `features` choose columns, by name or by number from 1. `label_names` names label
     ids. For files there are `format` and `encoding`; for data sets `split`, `config`, `revision` and `streaming`; for
-    NLTK's corpora also `tagset`.
+    NLTK's corpora also `tagset`. For FASTA, `label` and `mask` name further FASTA files, and `unknown` has the labels
+    that stand for none.
     """
     return Source(source, label, **options).corpus()

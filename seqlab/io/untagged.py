@@ -4,7 +4,7 @@ import sys
 from collections.abc import Iterator
 from itertools import chain
 
-from seqlab.io import columns, conllu
+from seqlab.io import columns, conllu, fasta
 from seqlab.io.files import STANDARD_STREAM, suffix_of
 from seqlab.io.sources import PEEK, first_lines, first_row, format_of
 
@@ -16,8 +16,11 @@ def is_live(source: str) -> bool:
     return source == STANDARD_STREAM and (sys.stdin.isatty() or not sys.stdin.seekable())
 
 
-def detect_format(source: str, blocks: Iterator[str]) -> tuple[str, Iterator[str]]:
+def detect_format(source: str, blocks: Iterator[str], residues: bool) -> tuple[str, Iterator[str]]:
     """A corpus format or "text", and the same blocks again."""
+    if residues:
+        lines, blocks = first_lines(blocks)
+        return "fasta" if fasta.looks_like_fasta(first_row(lines)) else format_of(source, lines) or "text", blocks
     if not is_live(source):
         lines, blocks = first_lines(blocks)
         in_columns = suffix_of(source) in _COLUMN_SUFFIXES or columns.looks_like_columns(lines[:200])

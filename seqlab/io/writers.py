@@ -6,17 +6,22 @@ from dataclasses import replace
 from itertools import count
 
 from seqlab.corpus import Sentence, words_of
-from seqlab.io import conllu
+from seqlab.io import conllu, residues
+from seqlab.io.fasta import Record
 
 Writer = Callable[[Sentence], str]
-FORMATS = ["slash", "conllu", "conll", "jsonl"]
+FORMATS = ["slash", "conllu", "conll", "jsonl", "fasta"]
 SUFFIXES = {".conllu": "conllu", ".conll": "conll", ".tsv": "conll", ".jsonl": "jsonl", ".json": "jsonl"}
+SUFFIXES |= {".fasta": "fasta", ".3line": "fasta"}
 
 
 def make_writer(format: str, column: str) -> Writer:
     """`column` is where CoNLL-U gets the labels."""
+    numbers = count(1)
+    if format == "fasta":
+        return lambda sentence: residues.format_sentence(sentence, next(numbers))
     if format == "conllu":
-        place, numbers = conllu.label_column(column), count(1)
+        place = conllu.label_column(column)
         return lambda sentence: conllu.format_sentence(sentence, place, next(numbers))
     return {
         "slash": each_path(_slash, "{:.6g}\t", "\n"),
@@ -60,7 +65,9 @@ def _conll(sentence: Sentence) -> str:
 
 
 def _json_line(sentence: Sentence) -> str:
-    record: dict[str, object] = {"tokens": words_of(sentence.tokens), "labels": sentence.labels}
+    record: dict[str, object] = {"tokens": list(words_of(sentence.tokens)), "labels": sentence.labels}
+    if isinstance(sentence.source, Record):
+        record["id"] = sentence.source.id
     if sentence.text is not None:
         record |= {"text": sentence.text, "starts": sentence.starts, "ends": sentence.ends}
     if sentence.confidence is not None:

@@ -14,6 +14,7 @@ from seqlab.lattice.chain import Chain, Lattice, PairChain
 from seqlab.models.constraints import Constraints, Costs, Forbidden, LabelIndex, Pins, cost_matrix
 from seqlab.models.inputs import MAX_LABELS, as_labelled, as_sequences
 from seqlab.models.options import Options, choice, number
+from seqlab.models.windows import WINDOW, path_by_windows
 from seqlab.native.threads import ordered_map
 from seqlab.spans import SCHEMES, Scheme
 from seqlab.state import State, require
@@ -33,9 +34,11 @@ class Model(Options):
     seed: int = number(0, 0, whole=True)
     verbose: bool | None = None
     scheme: str = choice("auto", "auto", "none", *SCHEMES)
+    forbidden: Sequence[tuple[Any, Any]] | None = None
 
     if TYPE_CHECKING:  # Set by training, and so no options.
         chain_: Chain | PairChain = field(init=False)
+        residues_: str | None = field(init=False)  # "dna" or "protein", if it was trained on such
         scheme_: Scheme | None = field(init=False)
         history_: list[dict[str, Any]] = field(init=False)
 
@@ -43,11 +46,14 @@ class Model(Options):
         """The scores of a list of sequences. Unless `exact`, they need only be good for finding the best path."""
         raise NotImplementedError
 
-    def _set_classes(self, classes: list[Any], takes_strings: bool, data: dict[str, int] | None = None) -> None:
+    def _set_classes(
+        self, classes: list[Any], takes_strings: bool, data: dict[str, int] | None = None, residues: str | None = None
+    ) -> None:
+        self.residues_ = residues
         self.data_ = data  # How many sequences and tokens it was last trained on.
         self.classes_ = classes
         self._class_array = np.array(classes, object)
-        self._index = LabelIndex(zip(classes, range(len(classes)), strict=True))
+        self._index = LabelIndex.of(classes)
         self.takes_strings = takes_strings
 
     def _require_fitted(self) -> None:
@@ -91,33 +97,58 @@ class Model(Options):
         *,
         pins: Pins | None = None,
         forbidden: Forbidden | None = None,
-        decoding: str = "viterbi",
+        decoding: str | None = None,
         costs: Costs | None = None,
     ) -> list[list[str]]:
         """The most probable path of each sequence.
 
         With decoding="posterior", the possible path with most labels right in expectation; with `costs`, the one of
-        least expected cost.
+        least expected cost. Posterior decoding is the default for proteins.
         """
         listed = self.checked(sequences)
-        if decoding not in ("viterbi", "posterior"):
+        if decoding not in (None, "viterbi", "posterior"):
             raise OptionError(f"decoding is {decoding!r}. Choose from viterbi, posterior.")
-        by_risk = decoding == "posterior" or costs is not None
-        if len(listed) == 1 and not by_risk and pins is None and not forbidden:
+        by_risk = (decoding or self.default_decoding) == "posterior" or costs is not None
+        if len(listed) == 1 and not (by_risk or forbidden or self.residues_) and pins is None:
             return [self.predict_one(listed[0])]
         matrix = None if costs is None else cost_matrix(self._index, costs)
 
-        def answer(lattice: Lattice, _: slice) -> list[list[str]]:
-            labels = inference.least_risk_paths(lattice, matrix) if by_risk else inference.best_paths(lattice)
-            return self._named(labels, lattice.bounds)
+        def decode(lattice: Lattice) -> Array:
+            return inference.least_risk_paths(lattice, matrix) if by_risk else inference.best_paths(lattice)
 
-        return self._map(answer, listed, pins, forbidden, exact=by_risk)
+        if self.residues_ and pins is None and max(map(len, listed), default=0) > WINDOW:
+            return [self._class_array[path].tolist() for path in self.paths(listed, decode, forbidden, by_risk)]
+        return self._map(lambda each, _: self._named(decode(each), each.bounds), listed, pins, forbidden, by_risk)
+
+    @property
+    def default_decoding(self) -> str:
+        """Runs of structure have no sure ends, and the best path misses many of them."""
+        return "posterior" if self.residues_ == "protein" else "viterbi"
+
+    def paths(
+        self,
+        sequences: list[Any],
+        decode: Callable[[Lattice], Array] = inference.best_paths,
+        forbidden: Forbidden | None = None,
+        exact: bool = False,
+    ) -> list[Array]:
+        """Arrays of indices into `classes_`. However long a sequence is, the working memory stays the same."""
+
+        def whole(listed: list[Any]) -> list[Array]:
+            return self._map(lambda each, _: np.split(decode(each), each.bounds[1:-1]), listed, None, forbidden, exact)
+
+        def by_windows(sequence: Any) -> Array:
+            return path_by_windows(len(sequence), lambda window: whole([sequence[window]])[0], self.threads)
+
+        short = iter(whole([each for each in sequences if len(each) <= WINDOW]))
+        return [next(short) if len(each) <= WINDOW else by_windows(each) for each in sequences]
 
     def tag(self, tokens: Iterable[Any]) -> list[tuple[Any, str]]:
         """One sequence's (token, label) pairs."""
         if type(tokens) is not list or not hasattr(self, "classes_"):
             [tokens] = self.checked([tokens])
-        return list(zip(tokens, self.predict_one(tokens)))  # noqa: B905 (a keyword would triple the cost of zip)
+        labels = self.predict([tokens])[0] if self.residues_ else self.predict_one(tokens)
+        return list(zip(tokens, labels))  # noqa: B905 (a keyword would triple the cost of zip)
 
     def predict_one(self, tokens: Any) -> list[Any]:
         return self._class_array.take(inference.best_paths(self.lattice([tokens]))).tolist()
@@ -163,6 +194,7 @@ class Model(Options):
             "classes": self.classes_,
             "strings": self.takes_strings,
             "data": self.data_,
+            "residues": self.residues_,
             "scheme": self.scheme_ and asdict(self.scheme_),
         }
 
@@ -171,6 +203,6 @@ class Model(Options):
         model, classes = cls(**state["options"]), state["classes"]
         require(isinstance(classes, list) and set(map(type, classes)) in ({str}, {int}), "labels")
         require(len(set(classes)) == len(classes) <= MAX_LABELS, "labels")
-        model._set_classes(classes, bool(state["strings"]), state["data"])
+        model._set_classes(classes, bool(state["strings"]), state["data"], state.get("residues"))
         model.scheme_ = state["scheme"] and Scheme(**state["scheme"])
         return model

@@ -18,6 +18,19 @@ Costs: TypeAlias = Mapping[tuple[Any, Any], float] | Sequence[Sequence[float]] |
 
 
 class LabelIndex(dict[Any, int]):
+    @classmethod
+    def of(cls, classes: list[Any]) -> "LabelIndex":
+        return cls(zip(classes, range(len(classes)), strict=True))
+
+    def moves(self, pairs: Forbidden) -> Array:
+        """Marks them in a table of (label, next label), with the start and the stop last."""
+        table = np.zeros((len(self) + 1, len(self) + 1), np.bool_)
+        for pair in pairs:
+            if isinstance(pair, str) or len(pair) != 2:
+                raise OptionError(f"A forbidden move is a pair of labels, not {pair!r:.40}.")
+            table[tuple(-1 if label is None else self[label] for label in pair)] = True
+        return table
+
     def __missing__(self, label: Any) -> int:
         shown = ", ".join(map(str, list(self)[:30])) + (", ..." if len(self) > 30 else "")
         raise OptionError(f"The model has no label {label!r:.40}. It has {shown}.")
@@ -34,11 +47,7 @@ class Constraints:
     def __init__(self, index: LabelIndex, sequences: list[Any], pins: Pins | None, forbidden: Forbidden | None) -> None:
         self.index = index
         self.pins = [{}] * len(sequences) if pins is None else _by_position(pins, sequences)
-        self.banned = np.zeros((len(index) + 1, len(index) + 1), np.bool_) if forbidden else None
-        for pair in forbidden or ():
-            if isinstance(pair, str) or len(pair) != 2:
-                raise OptionError(f"A forbidden move is a pair of labels, not {pair!r:.40}.")
-            self.banned[tuple(-1 if label is None else index[label] for label in pair)] = True  # type: ignore[index]
+        self.banned = index.moves(forbidden) if forbidden else None
         self._chains: dict[Any, Any] = {}
 
     def apply(self, lattice: Lattice, chunk: slice) -> Lattice:

@@ -14,7 +14,7 @@ from seqlab.lattice.chain import Lattice
 from seqlab.models.baum_welch import Estimate
 from seqlab.models.emissions import Categorical, Emissions, WordEmissions
 from seqlab.models.emissions.base import restore_emissions
-from seqlab.models.hmm_training import TrainableHMM, constrained
+from seqlab.models.hmm_training import TrainableHMM
 from seqlab.models.inputs import as_matched
 from seqlab.models.options import check_count, check_distribution
 from seqlab.models.tag_dictionary import TagDictionary
@@ -70,7 +70,9 @@ class HMM(TrainableHMM):
         names = getattr(emissions, "symbols", [0])
         model._set_classes(classes, all(isinstance(name, str) and len(name) == 1 for name in names))
         model.scheme_ = None
-        model._install(Estimate(moves, emissions), [], None, np.array([DEFAULT_LENGTH]))
+        model._install(
+            model._constrained(Estimate(moves, emissions), None, classes), [], None, np.array([DEFAULT_LENGTH])
+        )
         return model
 
     @property
@@ -174,7 +176,7 @@ class HMM(TrainableHMM):
         dictionary = TagDictionary.of(model.tag_dictionary) if model.tag_dictionary else None
         require({each.shape[-1] for each in emissions.counts} == {len(model.classes_)}, "emissions")
         estimate = Estimate(Transitions.restore(state["transitions"], len(model.classes_)), emissions)
-        estimate = constrained(estimate, model.scheme_, model.classes_)
+        estimate = model._constrained(estimate, model.scheme_, model.classes_)
         model._install(estimate, list(state["history"]), dictionary, stored_array(state, "lengths", np.int64, None))
         return model
 

@@ -10,15 +10,16 @@ import numpy as np
 
 from seqlab.arrays import Array, bounds_of
 from seqlab.errors import DataError, OptionError
-from seqlab.features.choice import are_characters
+from seqlab.features.choice import are_characters, residue_kind
 from seqlab.lattice.chain import pad
 from seqlab.models.baum_welch import Estimate, Evidence, baum_welch
 from seqlab.models.emissions import Emissions, WordEmissions
 from seqlab.models.emissions.choice import choose_emissions, with_prior
+from seqlab.models.grammar import banned_moves
 from seqlab.models.inputs import MAX_LABELS, Labelled, as_labelled, as_sequences, encode_targets
 from seqlab.models.options import number
 from seqlab.models.probabilities import ProbabilisticModel
-from seqlab.models.span_training import banned_moves, widened, with_scheme
+from seqlab.models.span_training import widened, with_scheme
 from seqlab.models.tag_dictionary import TagDictionary
 from seqlab.models.transitions import Transitions
 from seqlab.spans import Scheme
@@ -64,15 +65,14 @@ class TrainableHMM(ProbabilisticModel):
             data, scheme = with_scheme(data, self.scheme, scheme)
         classes, targets = self._targets(data, has_labels, dictionary, self.classes_ if warm else [])
         complete = bool((targets.labels >= 0).all())
-        start = constrained(self._start(data.sequences, classes, has_labels, warm), scheme, classes)
+        start = self._constrained(self._start(data.sequences, classes, has_labels, warm), scheme, classes)
         evidence = Evidence(data.sequences, self._weighted(targets, data), start.emissions, len(classes))
         takes_strings = self.takes_strings if warm else are_characters(data.sequences)
+        residues = self.residues_ if warm else residue_kind(data.sequences) if has_labels else None
         lengths = np.quantile(np.diff(evidence.bounds), np.linspace(0, 1, 101), method="nearest")
 
         def install(estimate: Estimate, history: list[Record]) -> None:
-            self._set_classes(
-                classes, takes_strings, {"sequences": len(targets.weights), "tokens": len(targets.labels)}
-            )
+            self._set_classes(classes, takes_strings, targets.sizes, residues)
             self.scheme_ = scheme
             self._install(estimate, history, dictionary, lengths)
 
@@ -178,14 +178,14 @@ class TrainableHMM(ProbabilisticModel):
         )
         classes = sorted(encode_targets(data, self.classes_ if fitted else [])[0])
         targets = encode_targets(data, classes)[1]
-        start = constrained(self._start(data.sequences, classes, True, fitted), scheme, classes)
+        start = self._constrained(self._start(data.sequences, classes, True, fitted), scheme, classes)
         evidence = Evidence(data.sequences, targets, start.emissions, len(classes))
         if (targets.labels < 0).any() or start.emissions.has_hidden_parts(evidence.observations):
             raise DataError("partial_fit only counts. For missing labels, mixtures or partly missing vectors, use fit.")
         if not fitted:
             return self.fit(*data)
-        sizes = Counter(self.data_) + Counter(sequences=len(targets.weights), tokens=len(targets.labels))
-        self._set_classes(classes, self.takes_strings and are_characters(data.sequences), dict(sizes))
+        sizes = Counter(self.data_) + Counter(targets.sizes)
+        self._set_classes(classes, self.takes_strings and are_characters(data.sequences), dict(sizes), self.residues_)
         self.scheme_ = scheme
         self._install(evidence.counted(start), [], self._dictionary, self._lengths)
         return self
@@ -197,8 +197,6 @@ class TrainableHMM(ProbabilisticModel):
         self.emissions_, self.chain_ = estimate.emissions, estimate.transitions.chain
         self.converged_ = not history or bool(history[-1].get("converged"))
 
-
-def constrained(estimate: Estimate, scheme: Scheme | None, classes: list[Any]) -> Estimate:
-    return estimate._replace(
-        transitions=replace(estimate.transitions, banned=banned_moves(scheme, classes) if scheme else None)
-    )
+    def _constrained(self, estimate: Estimate, scheme: Scheme | None, classes: list[Any]) -> Estimate:
+        banned = banned_moves(scheme, classes, self.forbidden) if scheme or self.forbidden else None
+        return estimate._replace(transitions=replace(estimate.transitions, banned=banned))

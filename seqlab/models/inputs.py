@@ -32,6 +32,8 @@ def as_sequences(sequences: Iterable[Any], allow_strings: bool) -> list[Any]:
 
 
 def _as_sequence(item: Any, allow_strings: bool) -> Any:
+    if isinstance(item, bytes | bytearray) and allow_strings and item.isascii():
+        return item.decode()
     if isinstance(item, str) and not allow_strings:
         raise InputTypeError(
             f"This model takes a list of tokens for each sequence, not the string {item!r:.40}. "

@@ -10,19 +10,21 @@ import numpy as np
 from seqlab.arrays import Array, split
 from seqlab.corpus import Corpus
 from seqlab.errors import OptionError
-from seqlab.features.attributes import Attributes, Features
+from seqlab.features.attributes import Features
 from seqlab.features.choice import are_characters, choose_features, enrich
+from seqlab.features.residues import ResidueFeatures
 from seqlab.features.templated import TemplateFeatures
 from seqlab.lattice.chain import Chain, Lattice
-from seqlab.lattice.viterbi import viterbi
+from seqlab.lattice.inference import best_paths, least_risk_paths
+from seqlab.models.grammar import banned_moves, unseen_moves
 from seqlab.models.inputs import Labelled, as_held_out, as_labelled, encode_targets
 from seqlab.models.options import choice, number
 from seqlab.models.probabilities import ProbabilisticModel
 from seqlab.models.scorer import Scorer
-from seqlab.models.span_training import SPAN_DROPOUT, banned_moves, recall_margin, with_scheme
-from seqlab.spans import Scheme, span_counts
+from seqlab.models.span_training import SPAN_DROPOUT, recall_margin, with_scheme
+from seqlab.spans import Scheme, span_matches
 from seqlab.state import State
-from seqlab.training.adagrad import adagrad, default_epochs
+from seqlab.training.adagrad import RESIDUE_PACE, adagrad, default_epochs, residue_epochs
 from seqlab.training.allocation import Earlier, allocate, curvatures
 from seqlab.training.lbfgs import lbfgs
 from seqlab.training.objective import Objective
@@ -95,15 +97,16 @@ class LinearModel(ProbabilisticModel):
         features, attributes, moved = features.learn(sequences, targets.labels)
         earlier = Earlier(self.scorer_.parameters, moved) if warm else None
         parameters = allocate(attributes, targets, features.size, len(classes), online or self._all_pairs, earlier)
-        grammar = (
-            Chain(np.zeros((len(classes) + 2, len(classes)), np.float32)).without(banned_moves(scheme, classes)).moves
-        )
+        residues = features.alphabet if isinstance(features, ResidueFeatures) else None
+        forbidden = self.forbidden
+        if forbidden is None and residues == "protein":  # Posterior decoding heeds no move's weight, only a ban.
+            forbidden = unseen_moves(targets.labels, attributes.bounds, classes)
+        free = Chain(np.zeros((len(classes) + 2, len(classes)), np.float32))
+        grammar = free.without(banned_moves(scheme, classes, forbidden)).moves
         problem = Problem(type(self).loss, attributes, targets, grammar, parameters)
-        dev_score = self._dev_scorer(problem, features.extract(dev.sequences), dev, classes, scheme) if dev else None
-        steps, history = (
-            self._steps(problem, online, scheme, recall_margin(scheme, sequences, targets.labels, classes)),
-            list[Record](),
-        )
+        dev_score = self._dev_scorer(problem, features, dev, classes, scheme) if dev else None
+        steps = self._online(problem, residues, scheme, sequences, classes) if online else self._in_batch(problem)
+        history: list[Record] = []
         first = next(steps)  # Until it has learned something, the model stays as it was.
         try:
             patience = self.patience or (3 if online else 20)
@@ -111,11 +114,9 @@ class LinearModel(ProbabilisticModel):
         finally:
             if online and isinstance(features, TemplateFeatures) and len(parameters.flat) > SLIM_ABOVE:
                 features, parameters = _slimmed(features, problem)
-            self._set_classes(
-                classes, takes_strings, {"sequences": len(targets.weights), "tokens": len(targets.labels)}
-            )
+            self._set_classes(classes, takes_strings, targets.sizes, residues)
             self.scheme_ = scheme
-            self._install(Scorer(features, parameters), history)
+            self._install(Scorer(features, parameters), history, forbidden)
 
     def _is_online(self) -> bool:
         penalised = self.c1 is not None or self.c2 is not None
@@ -123,13 +124,18 @@ class LinearModel(ProbabilisticModel):
             raise OptionError("c1 and c2 belong to algorithm='lbfgs'. AdaGrad is regularised by dropout.")
         return self.algorithm != "lbfgs" and not penalised
 
-    def _steps(
-        self, problem: Problem, online: bool, scheme: Scheme | None, margin: tuple[int, float]
+    def _online(
+        self, problem: Problem, residues: str | None, scheme: Scheme | None, sequences: Any, classes: list[Any]
     ) -> Iterator[Step]:
-        if online:
-            epochs = self.max_iter or default_epochs(len(problem.targets.labels))
-            dropout = SPAN_DROPOUT if scheme and self.dropout is None else self.dropout
-            return adagrad(problem, epochs, dropout, self.seed, *margin)
+        n_tokens = len(problem.targets.labels)
+        if residues:
+            schedule = self.max_iter or residue_epochs(n_tokens), self.dropout or 0.0, self.seed
+            return adagrad(problem, *schedule, pace=RESIDUE_PACE[residues])
+        dropout = SPAN_DROPOUT if scheme and self.dropout is None else self.dropout
+        margin = recall_margin(scheme, sequences, problem.targets.labels, classes)
+        return adagrad(problem, self.max_iter or default_epochs(n_tokens), dropout, self.seed, *margin)
+
+    def _in_batch(self, problem: Problem) -> Iterator[Step]:
         penalties = float(self.c1 or 0), float(1 if self.c2 is None else self.c2)
         objective, guesses = Objective(problem, self.threads), self._curvatures(problem)
         return lbfgs(objective, problem.parameters.flat, guesses, *penalties, self.max_iter or 500, self.tol)
@@ -138,25 +144,28 @@ class LinearModel(ProbabilisticModel):
         return curvatures(problem)
 
     def _dev_scorer(
-        self, problem: Problem, attributes: Attributes, dev: Labelled, classes: list[Any], scheme: Scheme | None
+        self, problem: Problem, features: Features, dev: Labelled, classes: list[Any], scheme: Scheme | None
     ) -> Callable[[], float]:
-        gold = encode_targets(dev, classes)[1].labels
+        gold, attributes = encode_targets(dev, classes)[1].labels, features.extract(dev.sequences)
+        decode = least_risk_paths if getattr(features, "alphabet", None) == "protein" else best_paths
 
         def score() -> float:
             """Span F1, or else accuracy."""
             moves = Chain(problem.parameters.weights.moves + problem.grammar)
             lattice = self._normalised(Lattice(problem.parameters.scores(attributes), attributes.bounds, moves))
-            labels = viterbi(lattice).labels
+            labels = decode(lattice)
             if scheme:
                 paths = split(np.array(classes, object)[labels].tolist(), attributes.bounds)
-                return span_counts(map(scheme.spans, dev.labels), map(scheme.spans, paths))[2]
+                return span_matches(map(scheme.spans, dev.labels), map(scheme.spans, paths)).f1
             return float(np.sum(labels == gold) / max(1, np.sum(gold >= 0)))
 
         return score
 
-    def _install(self, scorer: Scorer, history: list[Record]) -> None:
+    def _install(self, scorer: Scorer, history: list[Record], forbidden: Sequence[Any] | None) -> None:
         self.scorer_, self.features_, self.history_ = scorer, scorer.features, history
-        self.chain_ = Chain(scorer.parameters.weights.moves).without(banned_moves(self.scheme_, self.classes_))
+        self.forbidden_ = list(map(tuple, forbidden or ()))
+        banned = banned_moves(self.scheme_, self.classes_, self.forbidden_)
+        self.chain_ = Chain(scorer.parameters.weights.moves).without(banned)
         scorer.fold()
 
     def lattice(self, sequences: Any, exact: bool = False) -> Lattice:
@@ -186,12 +195,12 @@ class LinearModel(ProbabilisticModel):
     def state(self) -> State:
         state = super().state()
         state["options"] |= {"word_lists": None, "word_vectors": None}  # The features hold them.
-        return state | self.scorer_.state() | {"history": self.history_}
+        return state | self.scorer_.state() | {"history": self.history_, "forbidden": self.forbidden_}
 
     @classmethod
     def restore(cls, state: State) -> Self:
         model = super().restore(state)
-        model._install(Scorer.restore(state, len(model.classes_)), list(state["history"]))
+        model._install(Scorer.restore(state, len(model.classes_)), list(state["history"]), state.get("forbidden"))
         return model
 
 

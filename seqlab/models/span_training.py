@@ -1,4 +1,4 @@
-"""What span labels ask of training: repairing them, forbidding ill-formed moves, and minding recall."""
+"""What span labels ask of training: repairing them, and minding recall."""
 
 from collections import Counter
 from dataclasses import replace
@@ -36,13 +36,6 @@ def widened(scheme: Scheme, labels: list[Any]) -> Scheme:
     raise DataError(
         f"These labels are {shown.name}, but earlier ones looked like {scheme.name}. Start again with scheme=."
     )
-
-
-def banned_moves(scheme: Scheme | None, classes: list[Any]) -> Array:
-    """(label, next label), with the start and the stop last."""
-    if scheme is None:
-        return np.zeros((len(classes) + 1,) * 2, np.bool_)
-    return np.array([[not scheme.allows(before, after) for after in [*classes, None]] for before in [*classes, None]])
 
 
 def recall_margin(scheme: Scheme | None, sequences: list[Any], labels: Array, classes: list[Any]) -> tuple[int, float]:

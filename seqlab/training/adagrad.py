@@ -16,6 +16,7 @@ from seqlab.training.problem import Loss, Problem, Step, Targets, Workspace
 from seqlab.training.weights import Weights, add_to_attribute, score_positions
 
 RATE, DROPOUT, RICH = 0.22, 0.2, 50  # The first two suit tokens with at least RICH attributes.
+RESIDUE_PACE = {"dna": 0.1, "protein": 0.15}  # One residue says little, so steps must be smaller to average out.
 SEGMENT = 200  # Tokens. Longer sequences are cut up, or they would make few and stale updates.
 BEAM = 1e-4  # Labels with less of a position's forward mass are not followed.
 SETTLED = 1e-4  # A smaller squared gradient updates nothing.
@@ -37,14 +38,24 @@ def default_epochs(n_tokens: int) -> int:
     return int(np.clip(round(7 * (15_000 / n_tokens) ** 0.5), 7 if n_tokens < 2_000_000 else 4, 60))
 
 
+def residue_epochs(n_residues: int) -> int:
+    return int(np.clip(round(2 * (2_500_000 / n_residues) ** 0.5), 2, 100))
+
+
 def adagrad(
-    problem: Problem, epochs: int, dropout: float | None, seed: int, outside: int, margin: float
+    problem: Problem,
+    epochs: int,
+    dropout: float | None,
+    seed: int,
+    outside: int = 0,
+    margin: float = 0.0,
+    pace: float = 1,
 ) -> Iterator[Step]:
     """Every other label must beat the label `outside` by `margin`, which trades precision for recall."""
     problem = _in_segments(problem)
     # The fewer attributes a token has, the more each must move, and the less it can spare one.
     richness = min(1.0, max(1.0, len(problem.attributes.ids) / len(problem.targets.labels)) / RICH)
-    rate, dropout = RATE / richness**0.8, DROPOUT * richness if dropout is None else dropout
+    rate, dropout = pace * RATE / richness**0.8, DROPOUT * richness if dropout is None else dropout
     attributes, weights = problem.attributes, problem.parameters.weights
     lengths, random = np.diff(attributes.bounds), np.random.default_rng(seed)
     most = int(np.diff(attributes.offsets[attributes.bounds]).max()) + 1

@@ -18,6 +18,10 @@ class Targets(NamedTuple):
     weights: Array  # float32, one a sequence
     allowed: Array  # float32 rows of 0 and -inf
 
+    @property
+    def sizes(self) -> dict[str, int]:
+        return {"sequences": len(self.weights), "tokens": len(self.labels)}
+
     @classmethod
     def complete(cls, labels: Array, n_sequences: int) -> "Targets":
         return cls(labels, np.ones(n_sequences, np.float32), np.zeros((0, 0), np.float32))

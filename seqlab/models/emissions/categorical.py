@@ -7,11 +7,12 @@ from typing import Any, Self
 
 import numpy as np
 
-from seqlab.arrays import Array, bounds_of, owners
+from seqlab.arrays import Array, bounds_of
 from seqlab.errors import OptionError
+from seqlab.features.tracks import kmer_numbers, spaced_out
 from seqlab.lattice.chain import pad
 from seqlab.models.emissions.base import Emissions, commonest, draw, log, normalised, tally
-from seqlab.models.emissions.symbols import FIRST_SYMBOL, MISSING, UNSEEN, Symbols
+from seqlab.models.emissions.symbols import FIRST_SYMBOL, UNSEEN, Symbols
 from seqlab.models.options import check_count, check_distribution, check_prior
 
 MOST_COUNTS = 2**27
@@ -80,13 +81,12 @@ class Categorical(Emissions):
 
     def encode(self, sequences: list[Any]) -> Array:
         """Rows of the table. Before a sequence's start, the symbols count as missing."""
-        rows = ids = self._symbols.encode(sequences)
-        if self.order:
-            bounds, size = bounds_of(sequences), FIRST_SYMBOL + len(self.symbols)
-            places = np.arange(len(ids)) - bounds[owners(bounds)]
-            for back in range(1, self.order + 1):
-                rows = rows + np.where(places >= back, np.roll(ids, back), MISSING) * size**back
-        return rows
+        ids = self._symbols.encode(sequences)
+        if not self.order:
+            return ids
+        spaced, places = spaced_out(ids.astype(np.int32), bounds_of(sequences), self.order)
+        rows = kmer_numbers(spaced, range(-self.order, 1), FIRST_SYMBOL + len(self.symbols), self.order)
+        return rows[places - self.order].astype(np.intp)
 
     @cached_property
     def _table(self) -> Array:

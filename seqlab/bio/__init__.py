@@ -1,0 +1,8 @@
+"""Genes in bacteria, archaea and their phages."""
+
+from seqlab.bio.gene_models import GeneModel, find_genes
+from seqlab.bio.products import gene_sequences, proteins
+from seqlab.genomes import Gene, Genome
+from seqlab.io.genome_files import read_genome
+
+__all__ = ["Gene", "GeneModel", "Genome", "find_genes", "gene_sequences", "proteins", "read_genome"]

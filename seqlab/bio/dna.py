@@ -1,0 +1,82 @@
+"""DNA as arrays: a base is a bit for each of A, C, G and T that it may be, and a triplet is a number."""
+
+import re
+from functools import cache
+from itertools import product
+
+import numpy as np
+
+from seqlab.arrays import Array
+from seqlab.errors import DataError, InputTypeError
+from seqlab.native.kernel import kernel, unsigned
+
+LETTERS = "?ACMGRSVTWYHKDBN"  # IUPAC's codes, by their bits
+NO_BASE, ANY_BASE = 0, 15
+CODONS = ["".join(bases) for bases in product("ACGT", repeat=3)]
+UNKNOWN, EDGE, N_TRIPLETS = 64, 65, 66  # After the codons: one that is ambiguous, and one that is not all there.
+GC_COUNTS = np.array([[base in "GC" for base in codon] for codon in CODONS], np.int64)
+MIRRORED = np.array([CODONS.index(codon[::-1].translate(str.maketrans("ACGT", "TGCA"))) for codon in CODONS])
+
+_CODES = {letter: bits for bits, letter in enumerate(LETTERS) if bits} | {"U": 8, "X": ANY_BASE, "-": ANY_BASE}
+_BITS = bytes(_CODES.get(chr(code).upper(), NO_BASE) for code in range(256))
+_COMPLEMENTS = bytes(int(f"{bits % 16:04b}"[::-1], 2) for bits in range(256))
+_NAMES = (LETTERS * 16).encode()
+
+
+def encode(letters: str | bytes, contig: str) -> bytes:
+    """In any case, with U for T."""
+    if not isinstance(letters, str | bytes | bytearray):
+        raise InputTypeError(f"The sequence of {contig!r:.60} must be a string or bytes, not {letters!r:.40}.")
+    bases = bytes(letters.encode("ascii", "replace") if isinstance(letters, str) else letters).translate(_BITS)
+    odd, sample = bases.find(NO_BASE), bases[:10_000].translate(None, bytes([ANY_BASE]))
+    plain = sum(map(sample.count, (1, 2, 4, 8)))
+    if len(sample) >= 10 and plain < 0.6 * len(sample):
+        raise DataError(f"{contig!r:.60} looks like protein, not DNA: it starts with {letters[:20]!r}.")
+    if odd >= 0:
+        raise DataError(f"{contig!r:.60} has {letters[odd : odd + 1]!r} at position {odd + 1:,}, which is no DNA base.")
+    return bases
+
+
+def decode(bases: bytes) -> str:
+    return bases.translate(_NAMES).decode()
+
+
+def reverse_complement(bases: bytes) -> bytes:
+    return bases.translate(_COMPLEMENTS)[::-1]
+
+
+def gc_content(bases: bytes) -> float:
+    """Within the range that genomes have."""
+    codes = np.frombuffer(bases, np.uint8)
+    a, c, g, t = (np.count_nonzero(codes == bits) for bits in (1, 2, 4, 8))
+    return float(np.clip((c + g + 1) / (a + c + g + t + 2), 0.1, 0.9))
+
+
+def gaps(bases: bytes | bytearray, shortest: int) -> list[tuple[int, int]]:
+    """Where the runs of N start and end."""
+    run = bytes([ANY_BASE])
+    return [match.span() for match in re.finditer(run * shortest + b"+", bases)] if run in bases else []
+
+
+def triplets_of(bases: bytes) -> Array:
+    """The triplet that starts at each position."""
+    triplets = np.full(len(bases), EDGE, np.uint8)
+    _read_triplets(np.frombuffer(bases, np.uint8), _triplet_table(), triplets)
+    return triplets
+
+
+@cache
+def _triplet_table() -> Array:
+    table = np.full((16, 16, 16), UNKNOWN, np.uint8)
+    table[NO_BASE] = table[:, NO_BASE] = table[:, :, NO_BASE] = EDGE
+    for spelling, codon in zip([*CODONS, "TAR", "TRA"], [*CODONS, "TAA", "TAA"], strict=True):  # Stops either way.
+        table[tuple(map(LETTERS.index, spelling))] = CODONS.index(codon)
+    return table.ravel()
+
+
+@kernel(microseconds=1)
+def _read_triplets(bases: Array, table: Array, triplets: Array) -> None:
+    for t in range(len(bases) - 2):
+        here = unsigned(t)
+        bits = int(bases[here]) << 8 | int(bases[here + unsigned(1)]) << 4 | int(bases[here + unsigned(2)])
+        triplets[here] = table[unsigned(bits)]

@@ -1,0 +1,32 @@
+"""The sequences of genes, and of their proteins."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any
+
+from seqlab.bio import dna
+from seqlab.bio.codes import BACTERIAL, genetic_code
+from seqlab.bio.gene_models import as_genome
+from seqlab.genomes import Gene, Genome
+
+
+def gene_sequences(genome: Genome | Mapping[str, Any], genes: Iterable[Gene]) -> list[str]:
+    """From 5' to 3', with the stop codon."""
+    return list(map(dna.decode, _bases(genome, genes)))
+
+
+def proteins(genome: Genome | Mapping[str, Any], genes: Iterable[Gene]) -> list[str]:
+    """Any start codon gives M, an ambiguous codon X, and the stop nothing."""
+    genes, translated = list(genes), []
+    for gene, bases in zip(genes, _bases(genome, genes), strict=True):
+        codons = dna.triplets_of(bases)[: len(bases) - (2 if gene.lacks_stop else 3) : 3]
+        letters = genetic_code(gene.table or BACTERIAL).amino_acids[codons].tobytes().decode()
+        translated.append(letters if gene.lacks_start else "M" + letters[1:])
+    return translated
+
+
+def _bases(genome: Genome | Mapping[str, Any], genes: Iterable[Gene]) -> Iterator[bytes]:
+    contigs = {name: dna.encode(letters, name) for name, letters in as_genome(genome).sequences.items()}
+    for gene in genes:
+        contig = contigs[gene.contig]
+        bases = contig[gene.start : gene.end] + contig[: max(0, gene.end - len(contig))]
+        yield dna.reverse_complement(bases) if gene.strand == "-" else bases

@@ -1,0 +1,49 @@
+"""Scores for predicted genes."""
+
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterable, Mapping
+from typing import Any
+
+from seqlab.errors import DataError
+from seqlab.genomes import Gene
+from seqlab.matches import Matches
+
+SHORT = 300  # Bases. Genes under this are the hard ones.
+
+
+def gene_scores(reference: list[Gene], predicted: list[Gene], lengths: Mapping[str, int]) -> dict[str, Any]:
+    """By 3' end, by both ends and by nucleotide; the strand must always be right. A length of 0 is unknown."""
+    if not reference:
+        raise DataError("The reference has no genes (CDS) to score against.")
+    scores: dict[str, Any] = {}
+    for name, key in gene_keys(lengths).items():
+        wanted, found = ({key(gene): gene for gene in genes} for genes in (reference, predicted))
+        scores[name] = Matches.of(wanted.keys(), found.keys()).scores()
+        # A predicted gene counts as short if the reference gene that it matches is.
+        short = {place for place, gene in (found | wanted).items() if gene.end - gene.start < SHORT}
+        scores[f"short_{name}"] = Matches.of(wanted.keys() & short, found.keys() & short).scores()
+    n_wanted, n_found, n_either = (_covered(genes, lengths) for genes in (reference, predicted, reference + predicted))
+    return scores | {"nucleotide": Matches(n_wanted + n_found - n_either, n_wanted, n_found).scores()}
+
+
+def gene_keys(lengths: Mapping[str, int]) -> dict[str, Callable[[Gene], Hashable]]:
+    """What two genes must share to match."""
+
+    def stop(gene: Gene) -> Hashable:
+        position, length = gene.end - 1 if gene.strand == "+" else gene.start, lengths.get(gene.contig)
+        return gene.contig, gene.strand, position % length if length else position
+
+    return {"stop": stop, "exact": lambda gene: gene[:4]}
+
+
+def _covered(genes: Iterable[Gene], lengths: Mapping[str, int]) -> int:
+    stretches: dict[tuple[str, str], list[tuple[int, int]]] = defaultdict(list)
+    for gene in genes:
+        length = lengths.get(gene.contig) or gene.end
+        stretches[gene.contig, gene.strand] += [(gene.start, min(gene.end, length)), (0, gene.end - length)]
+    total = 0
+    for strand in stretches.values():
+        reached = 0
+        for start, end in sorted(strand):
+            total, reached = total + max(0, end - max(start, reached)), max(reached, end)
+    return total

@@ -1,0 +1,105 @@
+"""The extractor for DNA and proteins: tracks, read straight from the bytes, at and around each position."""
+
+import tomllib
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any, ClassVar
+
+import numpy as np
+
+from seqlab.arrays import Array, bounds_from, bounds_of
+from seqlab.errors import InputTypeError
+from seqlab.features.attributes import ALL_ONE, Attributes, Learned
+from seqlab.features.tracks import Track, restore_track, spaced_out
+from seqlab.native.kernel import kernel, unsigned
+from seqlab.state import State, require
+
+ALPHABETS = {"dna": "ACGTUN", "protein": "ACDEFGHIKLMNPQRSTVWYX"}
+_PRESETS = Path(__file__).parent / "presets"
+
+
+def as_bytes(sequence: Any) -> bytes:
+    try:
+        text = sequence if isinstance(sequence, str) else "".join(sequence)
+    except TypeError:
+        text = ""
+    if len(text) != len(sequence):
+        raise InputTypeError(f"This model takes a string of residues for each sequence, not {sequence!r:.60}.")
+    return text.encode("ascii", "replace")
+
+
+def alphabet_of(sequences: Sequence[Any]) -> str | None:
+    """Which kind of residues these sequences of characters are, if any."""
+    if any(None in each for each in sequences[:200] if not isinstance(each, str)):
+        return None
+    sample = b"".join(as_bytes(each[:1000]) for each in sequences[:200])
+    if len(sample) < 20 * len(sequences[:200]):  # Words are shorter.
+        return None
+    for name, letters in ALPHABETS.items():
+        if len(sample.upper().translate(None, letters.encode())) <= 0.01 * len(sample) and len(set(sample)) >= 4:
+            return name
+    return None
+
+
+@dataclass(frozen=True)
+class ResidueFeatures:
+    kind: ClassVar[str] = "residues"
+
+    alphabet: str
+    tracks: list[Track]
+
+    @classmethod
+    def preset(cls, alphabet: str) -> "ResidueFeatures":
+        return cls.restore({"alphabet": alphabet, **tomllib.loads((_PRESETS / f"{alphabet}.toml").read_text("utf-8"))})
+
+    @cached_property
+    def _columns(self) -> tuple[Array, Array, Array]:
+        """Of each attribute of a position: its track, its shift, and its first id."""
+        tracks, shifts = np.array(
+            [(k, shift) for k, track in enumerate(self.tracks) for shift in track.shifts]
+        ).T.copy()
+        return tracks, shifts, 1 + bounds_from(np.array([self.tracks[k].size for k in tracks]))
+
+    @property
+    def size(self) -> int:
+        return int(self._columns[2][-1])
+
+    def learn(self, sequences: Sequence[Any], labels: Array) -> Learned:
+        return Learned(self, self.extract(sequences), np.arange(self.size))
+
+    def extract(self, sequences: Sequence[Any]) -> Attributes:
+        tracks, shifts, firsts = self._columns
+        margin = max(track.reach for track in self.tracks)
+        gap, bounds = margin + int(np.abs(shifts).max()), bounds_of(sequences)
+        spaced, places = spaced_out(np.frombuffer(b"".join(map(as_bytes, sequences)), np.uint8), bounds, gap)
+        letters = spaced.tobytes().ljust(2 * gap, b"\0")
+        numbers = [track.numbers(letters, margin) for track in self.tracks]
+        ids, table = np.empty((len(places), len(tracks)), np.int32), np.stack(numbers)
+        _gather(ids, places, table.ravel(), tracks * table.shape[1] + shifts - margin, firsts)
+        return Attributes(ids.ravel(), ALL_ONE, np.arange(0, ids.size + 1, len(tracks)), bounds)
+
+    def names(self, attributes: Iterable[int], labels: Sequence[str]) -> list[str]:
+        tracks, shifts, firsts = self._columns
+        columns = np.searchsorted(firsts, ids := list(attributes), "right") - 1
+        return [
+            self.tracks[tracks[k]].name(shifts[k], id_ - firsts[k]) or "bias"
+            for id_, k in zip(ids, columns, strict=True)
+        ]
+
+    def state(self) -> State:
+        return {"alphabet": self.alphabet, "tracks": [track.state() for track in self.tracks]}
+
+    @classmethod
+    def restore(cls, state: State) -> "ResidueFeatures":
+        tracks = list(map(restore_track, state["tracks"]))
+        require(0 < sum(track.size * len(track.shifts) for track in tracks) < 2**28, "tracks")
+        return cls(str(state["alphabet"]), tracks)
+
+
+@kernel(microseconds=1)
+def _gather(ids: Array, places: Array, numbers: Array, steps: Array, firsts: Array) -> None:
+    for t in range(len(ids)):
+        for k in range(ids.shape[1]):
+            ids[t, k] = firsts[k] + numbers[unsigned(places[t] + steps[k])]

@@ -1,0 +1,79 @@
+"""Plain data: genomes and their genes."""
+
+import re
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple
+
+from seqlab.errors import DataError
+
+
+class Gene(NamedTuple):
+    """`sequence[start:end]` holds it, with its stop codon. Over the origin, `end` runs past the sequence's length."""
+
+    contig: str
+    start: int
+    end: int
+    strand: str  # + or -
+    lacks_start: bool = False  # cut at its 5' end, by the end of a contig or a gap
+    lacks_stop: bool = False
+    table: int | None = None  # the genetic code
+    confidence: float | None = None  # that there is a gene with this stop
+    start_confidence: float | None = None  # that there is one with this stop and this start
+
+    @property
+    def partial(self) -> bool:
+        return self.lacks_start or self.lacks_stop
+
+    def within(self, first: int, last: int, contig: str) -> "Gene":
+        """Its whole codons between two positions, counted from the first."""
+        left, right = (max(0, -(-cut // 3) * 3) for cut in (first - self.start, self.end - last))
+        upstream, downstream = (left, right) if self.strand == "+" else (right, left)
+        ends = self.lacks_start or upstream > 0, self.lacks_stop or downstream > 0
+        return Gene(contig, self.start + left - first, self.end - right - first, self.strand, *ends, self.table)
+
+
+@dataclass(repr=False)
+class Genome:
+    sequences: dict[str, str]
+    circular: set[str] = field(default_factory=set)
+    genes: list[Gene] = field(default_factory=list)
+    pseudogenes: list[Gene] = field(default_factory=list)  # neither genes nor the space between them
+
+    @property
+    def size(self) -> int:
+        return sum(map(len, self.sequences.values()))
+
+    def pieces(self, places: Iterable[tuple[str, int, int]]) -> "Genome":
+        """A draft whose contigs are these stretches, as (contig, start, end), with the genes that lie in them."""
+        draft = Genome({})
+        for contig, first, last in places:
+            name = f"{contig}:{first + 1}-{last}"
+            draft.sequences[name] = self.sequences[contig][first:last]
+            for whole, cut in (self.genes, draft.genes), (self.pseudogenes, draft.pseudogenes):
+                near = [gene for gene in whole if gene.start < last - 6 and gene.end > first + 6]
+                cut += [gene.within(first, last, name) for gene in near if gene.contig == contig]
+        return draft
+
+    def renamed(self, names: Collection[str], source: str, target: str) -> "Genome":
+        """With its contigs called as in `names`, which may have or lack an accession's version."""
+        stems = {unversioned(name): name for name in names}
+        matched = {}
+        for name in dict.fromkeys(gene.contig for gene in self.genes + self.pseudogenes):
+            other = name if name in names else stems.get(unversioned(name))
+            if other is None or (other != name and unversioned(name) not in (name, other)):
+                known = ", ".join(list(names)[:5]) + ", ..." * (len(names) > 5)
+                raise DataError(f"{source} has genes on {name!r:.60}, but {target} has no such sequence, only {known}.")
+            matched[name] = other
+        genes, pseudogenes = (
+            [gene._replace(contig=matched[gene.contig]) for gene in each] for each in (self.genes, self.pseudogenes)
+        )
+        circular = {matched.get(name, name) for name in self.circular}
+        return replace(self, circular=circular, genes=genes, pseudogenes=pseudogenes)
+
+    def __repr__(self) -> str:
+        return f"<Genome of {len(self.sequences):,} contigs, {self.size:,} bases, {len(self.genes):,} genes>"
+
+
+def unversioned(name: str) -> str:
+    return re.sub(r"\.[0-9]+$", "", name)

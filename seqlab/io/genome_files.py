@@ -1,0 +1,116 @@
+"""Opens a genome as FASTA, GenBank or GFF3, by its first line."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import replace
+from typing import NamedTuple
+
+from seqlab.errors import DataError
+from seqlab.genomes import Gene, Genome, unversioned
+from seqlab.io import fasta, genbank, gff3
+from seqlab.io.files import PathLike, display_name, read_blocks
+
+_CIRCULAR = re.compile(
+    r"\bcircular\b(?! ?[=:] ?(false|no?\b))|complete (genome|chromosome)|(plasmid|chromosome)\b.{0,200}complete seq"
+)
+_NOT_CIRCULAR = re.compile(r"\blinear\b|(non|not)[ _-]?circular|(in|near|nearly )-?complete")
+_COMMENTS = re.compile(r"(?:\s*+[#;].*+)*+\s*")
+
+
+class _File(NamedTuple):
+    name: str
+    format: str
+    genome: Genome
+    lengths: dict[str, int]  # 0 for a contig that it only mentions
+
+
+def genome_format(opening: str) -> str | None:
+    rest = opening[_COMMENTS.match(opening).end() :]  # type: ignore[union-attr]
+    if opening.lstrip().startswith("##gff") or re.match(r"([^\t\n]*\t){3}[0-9]+\t[0-9]+\t[^\t\n]*\t[-+.?]\t", rest):
+        return "gff3"
+    return "fasta" if fasta.looks_like_fasta(rest) else "genbank" if re.search(r"^LOCUS ", rest, re.MULTILINE) else None
+
+
+def read_genome(path: PathLike, annotation: PathLike | None = None, *, genes: bool = True) -> Genome:
+    """The sequences of a FASTA or GenBank file, with its genes or those of the GFF3 or GenBank file `annotation`."""
+    file = _read(path, genes and annotation is None)
+    return _with_genes(file, file if annotation is None else _marked(_read(annotation, True)))
+
+
+def read_annotated(paths: Iterable[PathLike]) -> list[tuple[tuple[str, ...], Genome]]:
+    """Each genome with the names of its files. A file without sequences annotates the one before it."""
+    groups: list[list[_File]] = []
+    for file in (_read(path, True) for path in paths):
+        if file.genome.size or not groups or len(groups[-1]) > 1:
+            groups.append([])
+        groups[-1].append(file)
+    return [(tuple(file.name for file in files), _with_genes(files[0], _marked(files[-1]))) for files in groups]
+
+
+def read_comparable(reference: PathLike, predicted: PathLike) -> tuple[list[Gene], list[Gene], dict[str, int]]:
+    """The genes of both, and the length of each contig of the reference, or 0 where neither file states it."""
+    wanted, found = _marked(_read(reference, True)), _marked(_read(predicted, True))
+    names = {unversioned(name): length for name, length in found.lengths.items()}
+    lengths = {name: length or names.get(unversioned(name), 0) for name, length in wanted.lengths.items()}
+    if any(unversioned(name) in names for name in lengths) and not all(wanted.lengths.values()):
+        # A reference that states no lengths mentions only the contigs that it has genes on.
+        known = set(map(unversioned, lengths))
+        lengths |= {name: length for name, length in found.lengths.items() if unversioned(name) not in known}
+    renamed = found.genome.renamed(lengths, found.name, wanted.name)
+    return (
+        _unwrapped(wanted.genome, lengths, wanted.name).genes,
+        _unwrapped(renamed, lengths, found.name).genes,
+        lengths,
+    )
+
+
+def _marked(file: _File) -> _File:
+    if file.format == "fasta":
+        raise DataError(f"{file.name} is FASTA, which marks no genes. They come from a GFF3 or GenBank file.")
+    return file
+
+
+def _with_genes(file: _File, annotation: _File) -> Genome:
+    if not file.genome.size:
+        raise DataError(f"{file.name} has no sequence. Give a FASTA or GenBank file of DNA.")
+    lengths = {contig: len(letters) for contig, letters in file.genome.sequences.items()}
+    marked = annotation.genome.renamed(lengths, annotation.name, file.name)
+    genome = replace(marked, sequences=file.genome.sequences, circular=file.genome.circular | marked.circular)
+    return _unwrapped(genome, lengths, annotation.name)
+
+
+def _unwrapped(genome: Genome, lengths: dict[str, int], name: str) -> Genome:
+    """With genes over the origin running past the end of their contig, which is then circular."""
+    circular = set(genome.circular)
+
+    def checked(gene: Gene) -> Gene:
+        length = lengths[gene.contig]
+        end = gene.end + length * (gene.end <= gene.start)
+        if length and not gene.start < min(length, end) <= end <= gene.start + length:
+            place = f"{gene.start + 1} to {gene.end} of {gene.contig}, which has {length:,} bases"
+            raise DataError(f"{name} has a gene at {place}. Is it the annotation of another genome?")
+        if 0 < length < end:
+            circular.add(gene.contig)
+        return gene._replace(end=end)
+
+    genes, pseudogenes = list(map(checked, genome.genes)), list(map(checked, genome.pseudogenes))
+    return Genome(genome.sequences, circular, genes, pseudogenes)
+
+
+def _read(path: PathLike, annotated: bool) -> _File:
+    name, blocks = display_name(path), list(read_blocks(path))
+    opening = "".join(blocks[:4])
+    format = genome_format(opening[:100_000])
+    if format == "fasta":
+        records = fasta.by_id(blocks, name)
+        headers = {id_: record.header.lower() for id_, record in records.items()}
+        circular = {id_ for id_, text in headers.items() if _CIRCULAR.search(text) and not _NOT_CIRCULAR.search(text)}
+        genome = Genome({id_: record.letters for id_, record in records.items()}, circular)
+    elif format == "genbank":
+        genome = genbank.read_genome("".join(blocks), name, annotated)
+    elif format is None and "\t" not in opening:
+        found = f"starts with {opening.strip()!r:.40}" if opening.strip() else "is empty"
+        raise DataError(f"{name} {found}. FASTA starts with >, GenBank with LOCUS, and GFF3 has columns between tabs.")
+    else:
+        return _File(name, "gff3", *gff3.read_genome("".join(blocks), name))
+    return _File(name, format, genome, {contig: len(letters) for contig, letters in genome.sequences.items()})

@@ -1,0 +1,106 @@
+"""Sequences with a label for each residue: in FASTA, below the sequence or in a second file."""
+
+import re
+from collections.abc import Iterable, Iterator
+
+from seqlab.corpus import Corpus, Sentence
+from seqlab.errors import DataError, MissingSplitError
+from seqlab.io import fasta
+from seqlab.io.fasta import Record
+from seqlab.io.files import PathLike, display_name, read_blocks
+
+UNKNOWN = "U?"  # Labels that stand for none.
+_SPLITS = {"val": "dev", "validation": "dev", "valid": "dev"}
+
+
+def _halves(record: Record) -> tuple[str, str] | None:
+    lines = record.body.split()
+    first, second = "".join(lines[: len(lines) // 2]), "".join(lines[len(lines) // 2 :])
+    return (first, second) if len(first) == len(second) else None
+
+
+def _are_labelled(records: list[Record]) -> bool:
+    """Not plain records that happen to fill an even number of lines: labels have other letters than residues."""
+    halves = [each for each in map(_halves, records[:100]) if each]
+    residues, labels = (set("".join(each[k][:10_000] for each in halves).upper()) for k in (0, 1))
+    is_dna = residues <= set("ACGTUN")
+    differ = len(labels) <= 0.6 * len(residues) or not "".join(labels).isalpha() or (is_dna and labels - set("ACGTUN"))
+    return 2 * len(halves) > len(records[:100]) and bool(differ)
+
+
+def _parts(record: Record, name: str) -> tuple[str, str]:
+    if not (halves := _halves(record)):
+        remedy = "Write one label for each residue below the sequence, or give a FASTA file of labels with --label."
+        raise DataError(
+            f"{name}, line {record.line}: the labels of {record.id} are missing or of another length. {remedy}"
+        )
+    return halves
+
+
+def read_sentences(blocks: Iterable[str], name: str) -> Iterator[list[Sentence]]:
+    """Without any labels that they have."""
+    labelled = None
+    for batch in filter(None, fasta.parse(blocks, name)):
+        labelled = _are_labelled(batch) if labelled is None else labelled
+        yield [Sentence(_parts(each, name)[0] if labelled else each.letters, source=each) for each in batch]  # type: ignore[arg-type]
+
+
+def read_corpus(
+    blocks: Iterable[str],
+    name: str,
+    labels: PathLike | None,
+    mask: PathLike | None,
+    unknown: str,
+    split: str | None,
+    default_split: str,
+) -> Corpus:
+    records = fasta.by_id(blocks, name)
+    if labels is None:
+        pairs = {id_: _parts(record, name) for id_, record in records.items()}
+        if not _are_labelled(list(records.values())):
+            raise DataError(f"{name} shows no labels. Give a FASTA file of them with --label.")
+    else:
+        sequences, records = records, fasta.by_id(read_blocks(labels), display_name(labels))
+        pairs = {id_: (_beside(record, sequences, name), record.letters) for id_, record in records.items()}
+    masks = None if mask is None else fasta.by_id(read_blocks(mask), display_name(mask))
+    splits = {id_: _split_of(record.header) for id_, record in records.items()}
+    wanted = _SPLITS.get(split or "", split) or (default_split if any(splits.values()) else None)
+    if wanted not in {None, *splits.values()}:
+        raise MissingSplitError(f"No header in {display_name(labels or name)} has SET={wanted}.")
+    corpus, named = Corpus([], []), {chr(code): chr(code) for code in range(128)} | dict.fromkeys(unknown)
+    for id_, (letters, path) in pairs.items():
+        if wanted in (None, splits[id_]):
+            known = list(map(named.get, path, path))
+            if masks is not None:
+                marks = _beside(records[id_]._replace(body=path), masks, display_name(mask or ""))
+                for run in re.finditer("0+", marks):
+                    known[run.start() : run.end()] = [None] * len(run[0])
+            corpus.sequences.append(letters)
+            corpus.labels.append(known)
+    return corpus
+
+
+def _beside(record: Record, others: dict[str, Record], name: str) -> str:
+    """The letters of the record with the same id in another file."""
+    if record.id not in others:
+        raise DataError(f"{name} has no record {record.id!r:.60}, for which there are labels.")
+    if len(letters := others[record.id].letters) != len(record.letters):
+        counts = f"{len(letters):,} letters, but {len(record.letters):,} labels"
+        raise DataError(f"{name}, line {others[record.id].line}: {record.id} has {counts}.")
+    return letters
+
+
+def _split_of(header: str) -> str | None:
+    """As FLIP and Biotrainer mark it."""
+    marks = dict(re.findall(r"\b(SET|VALIDATION)=(\w+)", header))
+    split = "dev" if marks.get("VALIDATION", "").lower() == "true" else marks.get("SET", "").lower()
+    return _SPLITS.get(split, split) or None
+
+
+def format_sentence(sentence: Sentence, number: int) -> str:
+    """Three lines: the header, the sequence and its labels."""
+    letters, labels = "".join(sentence.tokens), "".join(map(str, sentence.labels))
+    if not len(letters) == len(labels) == len(sentence.labels):
+        raise DataError("FASTA has room for one letter a token and a label. Use --format jsonl or conll.")
+    header = sentence.source.header if isinstance(sentence.source, Record) else str(number)
+    return f">{header}\n{letters}\n{labels}\n"

@@ -1,0 +1,29 @@
+"""The moves that a model never makes: those that its span scheme or its `forbidden` option rules out."""
+
+from typing import Any
+
+import numpy as np
+
+from seqlab.arrays import Array
+from seqlab.models.constraints import Forbidden, LabelIndex
+from seqlab.spans import Scheme
+
+WELL_SEEN = 100  # Runs of a label.
+
+
+def banned_moves(scheme: Scheme | None, classes: list[Any], forbidden: Forbidden | None) -> Array:
+    """(label, next label), with the start and the stop last."""
+    banned = LabelIndex.of(classes).moves(forbidden or ())
+    if scheme:
+        banned |= [[not scheme.allows(before, after) for after in [*classes, None]] for before in [*classes, None]]
+    return banned
+
+
+def unseen_moves(labels: Array, bounds: Array, classes: list[Any]) -> list[tuple[Any, Any]]:
+    """Between labels that are common enough for that to be no accident, as from inside a cell to outside it."""
+    known = (labels[:-1] >= 0) & (labels[1:] >= 0)
+    known[bounds[1:-1] - 1] = False
+    counts = np.bincount((labels[:-1] * len(classes) + labels[1:])[known], minlength=len(classes) ** 2)
+    counts = counts.reshape(len(classes), -1)
+    leaving, arriving = (counts.sum(axis=axis) - counts.diagonal() >= WELL_SEEN for axis in (1, 0))
+    return [(classes[i], classes[j]) for i, j in np.argwhere((counts == 0) & np.outer(leaving, arriving)) if i != j]
