@@ -16,7 +16,12 @@ CATALOGUE = tomllib.loads((ROOT / "corpora" / "catalogue.toml").read_text(encodi
 
 
 def catalogued(name, split):
-    return Path(os.environ["SEQLAB_CORPORA"], CATALOGUE[name][split])
+    files = CATALOGUE[name][split]
+    return Path(os.environ["SEQLAB_CORPORA"], files if isinstance(files, str) else files[0])
+
+
+def genome(name):
+    return seqlab.bio.read_genome(*(Path(os.environ["SEQLAB_CORPORA"], file) for file in CATALOGUE[name]["genome"]))
 
 
 def treebank_path(language, split):

@@ -42,6 +42,12 @@ def character_features(text):
     ]
 
 
+def residue_features(letters):
+    """The residues in a window of 15."""
+    padded = "^" * 7 + letters + "$" * 7
+    return [["bias", *[f"{k}={padded[t + k]}" for k in range(15)]] for t in range(len(letters))]
+
+
 CHUNK_TEMPLATES = [
     *[[(0, offset)] for offset in range(-2, 3)],
     *[[(0, offset), (0, offset + 1)] for offset in (-1, 0)],
@@ -84,3 +90,8 @@ class CRFsuite:
 
     def predict(self, sequences):
         return [self.tag(tokens) for tokens in sequences]
+
+    def tag_by_marginals(self, tokens):
+        self.tagger.set(self.features(tokens))
+        labels = self.tagger.labels()
+        return [max(labels, key=lambda label: self.tagger.marginal(label, t)) for t in range(len(tokens))]

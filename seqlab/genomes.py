@@ -44,6 +44,10 @@ class Genome:
     def size(self) -> int:
         return sum(map(len, self.sequences.values()))
 
+    @property
+    def lengths(self) -> dict[str, int]:
+        return {contig: len(letters) for contig, letters in self.sequences.items()}
+
     def pieces(self, places: Iterable[tuple[str, int, int]]) -> "Genome":
         """A draft whose contigs are these stretches, as (contig, start, end), with the genes that lie in them."""
         draft = Genome({})

@@ -1,9 +1,10 @@
 """Genes from a chain model that labels each base: non-coding, or its place in a codon on either strand.
 
-A stop codon counts as non-coding, so that none ever occurs in frame. One label a base cannot show an overlap, so a
-run of coding labels is then matched to its open reading frame and the nearest start codon.
+A stop codon counts as non-coding, so that none ever occurs in frame. One label a base cannot show an overlap, so the
+genes are then those open reading frames that the labels mostly cover, each from the start that fits them best.
 """
 
+from copy import copy
 from typing import Any, Self
 
 import numpy as np
@@ -27,6 +28,8 @@ CHAINS: dict[str, Any] = {"hmm": HMM, "memm": MEMM, "crf": CRF}
 LABELS = "-123abc"  # The reverse strand's codons read cba from left to right.
 MOVES = ["--", "-1", "12", "23", "31", "3-", "-c", "cb", "ba", "ac", "a-"]
 _MIRRORED = str.maketrans("123abc", "abc123")
+UNLABELLED_COST = 0.2  # Of a codon, against 1 for a labelled one. It is low as runs tend to start late.
+LEAST_SHARE = 0.4  # Of a gene's codons that are labelled.
 PIECE = 10_000  # Bases in a training sequence.
 
 
@@ -41,7 +44,7 @@ class BaseLabeller:
         sequences, labels = zip(*(pair for genome in genomes for pair in _examples(genome)), strict=True)
         if method == "hmm":  # The highest order that leaves about a hundred sightings for each count.
             order = int(np.clip(np.log(sum(map(len, sequences)) / 700) / np.log(4) - 1, 2, 5))
-            options |= {"emissions": Categorical(order=order), "stops": False}
+            options |= {"emissions": Categorical(order=order, prior=0.1), "stops": False}
         else:
             options |= {"templates": "dna"}
         forbidden = [(a, b) for a in LABELS for b in LABELS if a + b not in MOVES]
@@ -49,26 +52,17 @@ class BaseLabeller:
             CHAINS[method](scheme="none", forbidden=forbidden, **options).fit(sequences, labels), genomes[0].code
         )
 
-    def find(self, strands: Strands, code: GeneticCode | None) -> list[Gene]:
+    def find(self, strands: Strands, code: GeneticCode | None, threads: int | None) -> list[Gene]:
         code, labels = code or self.code, np.zeros(strands.size, np.int8)
         pieces = _stretches(np.frombuffer(strands.bases, np.uint8) != dna.NO_BASE)
-        paths = self.model.paths([dna.decode(strands.bases[start:end]) for start, end in pieces])
+        model = copy(self.model).set_params(threads=threads)
+        paths = model.paths([dna.decode(strands.bases[start:end]) for start, end in pieces])
         for (start, end), path in zip(pieces, paths, strict=True):
             labels[start:end] = path
-        firsts, middles = _runs(labels, strands.size)
         candidates = Candidates.find(strands.triplets, code)
-        if not len(candidates.firsts):
-            return []
-        # Sorted by phase and then position, the candidate before a run's middle is of its reading frame, if any is.
-        keys = candidates.firsts % 3 * 2 * strands.size + candidates.firsts
-        order = np.argsort(keys)
-        before = order[np.searchsorted(keys[order], middles % 3 * 2 * strands.size + middles, "right") - 1]
-        inside = (candidates.firsts[before] <= middles) & (middles < candidates.lasts[before])
-        inside &= (candidates.firsts[before] - middles) % 3 == 0
-        wanted = np.full(len(candidates.bounds) - 1, 2 * strands.size)
-        np.minimum.at(wanted, candidates.frames[before[inside]], firsts[inside])
-        nearest = candidates.best_of_frames(-np.abs(candidates.firsts - wanted[candidates.frames]))
-        return candidates.only(nearest[wanted < 2 * strands.size]).genes(strands, code)
+        lengths, labelled = (candidates.lasts - candidates.firsts) // 3, _labelled_codons(labels, candidates)
+        best = candidates.best_of_frames(labelled - UNLABELLED_COST * (lengths - labelled))
+        return candidates.only(best[labelled[best] > LEAST_SHARE * lengths[best]]).genes(strands, code)
 
     def state(self) -> State:
         return {"chain": self.model.state(), "table": self.code.number}
@@ -84,12 +78,14 @@ def _stretches(marks: Array) -> list[list[int]]:
     return np.flatnonzero(np.diff(marks, prepend=False, append=False)).reshape(-1, 2).tolist()
 
 
-def _runs(labels: Array, size: int) -> tuple[Array, Array]:
-    """Where in the triplets each run of coding labels starts, and a codon in its middle."""
-    starts, ends = np.array(_stretches(labels > 0), np.int64).reshape(-1, 2).T
-    middles = (starts + ends) // 2
-    reverse, phases = np.divmod(labels[middles] - 1, 3)
-    return np.where(reverse, 2 * size - ends, starts), np.where(reverse, 2 * size - 1 - middles, middles) - phases
+def _labelled_codons(labels: Array, candidates: Candidates) -> Array:
+    """How many of each candidate's codons are labelled as codons of its frame."""
+    opens = np.concatenate([labels == LABELS.index("1"), labels[::-1] == LABELS.index("a")])
+    counts = np.zeros(len(candidates.firsts), np.int64)
+    for frame in range(3):
+        places, own = 3 * np.flatnonzero(opens[frame::3]) + frame, candidates.firsts % 3 == frame
+        counts[own] = places.searchsorted(candidates.lasts[own]) - places.searchsorted(candidates.firsts[own])
+    return counts
 
 
 def _examples(genome: Annotated) -> list[tuple[str, str]]:

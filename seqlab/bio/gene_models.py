@@ -71,20 +71,22 @@ def find_genes(
     table: int | None = None,
     circular: bool | Collection[str] | None = None,
     model: GeneModel | None = None,
+    threads: int | None = None,
 ) -> list[Gene]:
     """The genes of one genome, given as {contig: DNA}, in order.
 
     `table` is the genetic code; by default 11 or 4 is detected. `circular` is True, False, or the contigs that are.
+    `threads` is for the models that label bases; the finder uses one.
     """
     code = None if table is None else genetic_code(table)
-    return (model or _bundled()).engine.find(Strands(as_genome(genome, circular)), code)
+    return (model or _bundled()).engine.find(Strands(as_genome(genome, circular)), code, threads)
 
 
 def as_genome(genome: Genome | Mapping[str, Any], circular: bool | Collection[str] | None = None) -> Genome:
     if isinstance(genome, Mapping):
         # Biopython's records and sequences are taken too.
         letters: dict[str, Any] = {name: getattr(each, "seq", each) for name, each in genome.items()}
-        genome = Genome({name: bytes(each) if hasattr(each, "defined") else each for name, each in letters.items()})
+        genome = Genome({name: str(each) if hasattr(each, "defined") else each for name, each in letters.items()})
     if not isinstance(genome, Genome):
         raise InputTypeError(f"Give {{'contig': 'ATGC...'}} or the result of read_genome, not {genome!r:.40}.")
     if circular is None:

@@ -73,7 +73,7 @@ def _marked(file: _File) -> _File:
 def _with_genes(file: _File, annotation: _File) -> Genome:
     if not file.genome.size:
         raise DataError(f"{file.name} has no sequence. Give a FASTA or GenBank file of DNA.")
-    lengths = {contig: len(letters) for contig, letters in file.genome.sequences.items()}
+    lengths = file.genome.lengths
     marked = annotation.genome.renamed(lengths, annotation.name, file.name)
     genome = replace(marked, sequences=file.genome.sequences, circular=file.genome.circular | marked.circular)
     return _unwrapped(genome, lengths, annotation.name)
@@ -113,4 +113,4 @@ def _read(path: PathLike, annotated: bool) -> _File:
         raise DataError(f"{name} {found}. FASTA starts with >, GenBank with LOCUS, and GFF3 has columns between tabs.")
     else:
         return _File(name, "gff3", *gff3.read_genome("".join(blocks), name))
-    return _File(name, format, genome, {contig: len(letters) for contig, letters in genome.sequences.items()})
+    return _File(name, format, genome, genome.lengths)

@@ -41,7 +41,7 @@ def read_genome(text: str, name: str) -> tuple[Genome, dict[str, int]]:
             if row.attributes.get("Is_circular", "").lower() == "true":
                 genome.circular.add(row.gene.contig)
                 lengths[row.gene.contig] = lengths[row.gene.contig] or row.gene.end
-    lengths |= {id_: len(letters) for id_, letters in genome.sequences.items()}
+    lengths |= genome.lengths
     pseudo = {row.attributes.get("ID") for row in rows if row.is_pseudo}
     for _ in range(2):  # A CDS may hang from a transcript of a pseudogene.
         pseudo |= {row.attributes.get("ID") for row in rows if _parents(row) & pseudo}

@@ -30,7 +30,7 @@ class Finder:
         supervise(learn_weights(genomes, weights, random), weights.flat, [], None, 0, verbose)
         return cls(learn_priors(genomes), weights)
 
-    def find(self, strands: Strands, code: GeneticCode | None) -> list[Gene]:
+    def find(self, strands: Strands, code: GeneticCode | None, threads: int | None) -> list[Gene]:
         survey = Survey(strands, code or detect_code(strands, self.priors.codons), self.priors)
         for _, belief in self_train(survey, self.weights):
             chosen, marginals = belief
