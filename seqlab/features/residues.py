@@ -30,6 +30,14 @@ def as_bytes(sequence: Any) -> bytes:
     return text.encode("ascii", "replace")
 
 
+def in_capitals(sequences: Sequence[Any]) -> list[Any]:
+    """A residue is the same in either case. None, for a missing one, stays."""
+    return [
+        each.upper() if isinstance(each, str) and each.isascii() else [letter and letter.upper() for letter in each]
+        for each in sequences
+    ]
+
+
 def alphabet_of(sequences: Sequence[Any]) -> str | None:
     """Which kind of residues these sequences of characters are, if any."""
     if any(None in each for each in sequences[:200] if not isinstance(each, str)):

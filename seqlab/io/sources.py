@@ -110,7 +110,7 @@ class Source:
 
     def dev_corpus(self) -> Corpus | None:
         """The development split that goes with a data set's training split, if it has one."""
-        if self.is_text_file or self.split not in (None, "train"):
+        if (self.is_text_file and BY_SUFFIX.get(suffix_of(self.place)) != "fasta") or self.split not in (None, "train"):
             return None
         try:
             return replace(self, split="dev").corpus()

@@ -9,6 +9,7 @@ import numpy as np
 
 from seqlab.arrays import Array, bounds_of
 from seqlab.errors import OptionError
+from seqlab.features.residues import in_capitals
 from seqlab.lattice import inference
 from seqlab.lattice.chain import Lattice
 from seqlab.models.baum_welch import Estimate
@@ -99,7 +100,7 @@ class HMM(TrainableHMM):
 
     def lattice(self, sequences: Any, exact: bool = False) -> Lattice:
         transitions, emissions = self._estimate
-        scores = emissions.scores(emissions.encode(sequences), exact)
+        scores = emissions.scores(emissions.encode(in_capitals(sequences) if self.residues_ else sequences), exact)
         if self._dictionary:
             self._dictionary.mask(scores, sequences, self._index)
         return Lattice(scores, bounds_of(sequences), transitions.chain if exact else transitions.quick_chain)

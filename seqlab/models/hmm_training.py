@@ -11,6 +11,7 @@ import numpy as np
 from seqlab.arrays import Array, bounds_of
 from seqlab.errors import DataError, OptionError
 from seqlab.features.choice import are_characters, residue_kind
+from seqlab.features.residues import in_capitals
 from seqlab.lattice.chain import pad
 from seqlab.models.baum_welch import Estimate, Evidence, baum_welch
 from seqlab.models.emissions import Emissions, WordEmissions
@@ -60,6 +61,8 @@ class TrainableHMM(ProbabilisticModel):
         dictionary = TagDictionary.of(self.tag_dictionary) if self.tag_dictionary else None
         dictionary = dictionary or (self._dictionary if warm else None)
         has_labels = labels is not None and any(label is not None for label in chain.from_iterable(data.labels))
+        residues = self.residues_ if warm else residue_kind(data.sequences) if has_labels else None
+        data = data._replace(sequences=in_capitals(data.sequences)) if residues else data
         scheme = self.scheme_ if warm else None
         if has_labels and (scheme or not warm):
             data, scheme = with_scheme(data, self.scheme, scheme)
@@ -68,7 +71,6 @@ class TrainableHMM(ProbabilisticModel):
         start = self._constrained(self._start(data.sequences, classes, has_labels, warm), scheme, classes)
         evidence = Evidence(data.sequences, self._weighted(targets, data), start.emissions, len(classes))
         takes_strings = self.takes_strings if warm else are_characters(data.sequences)
-        residues = self.residues_ if warm else residue_kind(data.sequences) if has_labels else None
         lengths = np.quantile(np.diff(evidence.bounds), np.linspace(0, 1, 101), method="nearest")
 
         def install(estimate: Estimate, history: list[Record]) -> None:
@@ -171,6 +173,7 @@ class TrainableHMM(ProbabilisticModel):
         """Add labelled sequences. The result is that of training on all the data at once."""
         data = as_labelled(sequences, labels, sample_weight)
         fitted = hasattr(self, "classes_")
+        data = data._replace(sequences=in_capitals(data.sequences)) if fitted and self.residues_ else data
         earlier = self.scheme_ if fitted else None
         earlier = widened(earlier, data.labels) if earlier and self.scheme == "auto" else earlier
         data, scheme = with_scheme(
