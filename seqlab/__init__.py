@@ -9,14 +9,19 @@ from seqlab.errors import SeqlabError
 from seqlab.features.templates import preset
 from seqlab.io.sources import read
 from seqlab.spans import Span
-from seqlab.taggers import CRF, HMM, MEMM, Tagger, load
+from seqlab.taggers import CRF, HMM, MEMM, SVM, Logistic, NaiveBayes, Perceptron, RefinedHMM, Tagger, load
 from seqlab.text.tokenizer import Tokenizer
 
 __all__ = [
     "CRF",
     "HMM",
     "MEMM",
+    "SVM",
     "Corpus",
+    "Logistic",
+    "NaiveBayes",
+    "Perceptron",
+    "RefinedHMM",
     "SeqlabError",
     "Span",
     "Tagger",

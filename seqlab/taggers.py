@@ -12,7 +12,7 @@ from seqlab.evaluation.inspection import explain
 from seqlab.io.crfsuite_file import MAGIC, parse_crfsuite
 from seqlab.io.files import PathLike
 from seqlab.io.model_file import read_model, write_model
-from seqlab.models import crf, hmm, memm
+from seqlab.models import crf, decision, hmm, memm, naive_bayes, refined_hmm
 from seqlab.models.imported import crfsuite_state
 from seqlab.models.probabilities import ProbabilisticModel
 from seqlab.spans import Span
@@ -101,7 +101,29 @@ class HMM(Tagger, hmm.HMM):
     __doc__ = hmm.HMM.__doc__
 
 
-METHODS: dict[str, Any] = {"crf": CRF, "hmm": HMM, "memm": MEMM}
+class Logistic(Tagger, crf.Logistic):
+    __doc__ = crf.Logistic.__doc__
+
+
+class NaiveBayes(Tagger, naive_bayes.NaiveBayes):
+    __doc__ = naive_bayes.NaiveBayes.__doc__
+
+
+class Perceptron(Tagger, decision.Perceptron):
+    __doc__ = decision.Perceptron.__doc__
+
+
+class SVM(Tagger, decision.SVM):
+    __doc__ = decision.SVM.__doc__
+
+
+class RefinedHMM(Tagger, refined_hmm.RefinedHMM):
+    __doc__ = refined_hmm.RefinedHMM.__doc__
+
+
+METHODS: dict[str, Any] = {
+    model.method: model for model in (NaiveBayes, HMM, Logistic, MEMM, CRF, Perceptron, SVM, RefinedHMM)
+}
 
 
 def load(path: PathLike | None = None, *, tagset: str | None = None) -> Tagger:

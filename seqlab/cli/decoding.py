@@ -46,7 +46,7 @@ class Decoding:
     def __post_init__(self) -> None:
         if (self.nbest is not None) + (self.samples is not None) + bool(self.costs or self.decoding == "posterior") > 1:
             raise OptionError("Choose one of --nbest, --samples, and --decoding or --costs.")
-        if self.missing is not None and self.model.method != "hmm":
+        if self.missing is not None and not self.model.generative:
             raise OptionError("Only an HMM can sum out a missing token. Leave --missing out.")
         self.allowed = dict(map(self._read_pin, self.pin))
         self.forbidden = list(map(self._read_move, self.forbid))

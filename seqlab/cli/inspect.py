@@ -80,7 +80,7 @@ def _facts(about: dict[str, Any]) -> Table:
 
 
 def _labels(about: dict[str, Any]) -> Table:
-    generative, left_out = about["method"] == "hmm", len(about["labels"]) - MOST_ROWS
+    generative, left_out = about["generative"], len(about["labels"]) - MOST_ROWS
     headers = ("Next, by probability", "Typical emissions") if generative else ("Next, by weight", "Strongest features")
     table = Table("Label", *headers, show_lines=True, caption=f"--json has {left_out:,} more" if left_out > 0 else None)
     for label in list(about["features"])[:MOST_ROWS]:
@@ -92,7 +92,9 @@ def _labels(about: dict[str, Any]) -> Table:
 def _reasons(explained: list[dict[str, Any]]) -> Table:
     table = Table("Token", "Label", "Runner-up", "For (+) and against (-) the label", show_lines=True)
     for each in explained:
-        chosen = f"{printable(each['label'])} {each['probability']:.1%}"
-        rival = f"{printable(each['runner_up'])} {each['runner_up_probability']:.1%}"
+        chosen, rival = (
+            printable(each[label]) + ("" if each[chance] is None else f" {each[chance]:.1%}")
+            for label, chance in [("label", "probability"), ("runner_up", "runner_up_probability")]
+        )
         table.add_row(printable(each["token"]), chosen, rival, _scored(each["reasons"], "+.2f"))
     return table

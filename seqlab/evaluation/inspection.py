@@ -14,7 +14,7 @@ def summary(model: Model, top: int = 5) -> dict[str, Any]:
     """Its options and training, and for each label the likeliest next labels and the strongest features."""
     strongest = model.strongest_features(top)
     moves = model.chain_.histories.moves
-    classes, generative = model.classes_, model.method == "hmm"
+    classes, generative = model.classes_, model.generative
     rows = moves[: len(classes)]  # In any order, these depend on the last label alone.
     following = [
         [
@@ -26,7 +26,8 @@ def summary(model: Model, top: int = 5) -> dict[str, Any]:
     ]
     return {
         "method": model.method,
-        "order": model.chain_.order,
+        "generative": generative,
+        "order": model.chain_.order * model.chained,
         "options": {
             name: value if _is_plain(value) else repr(value) for name, value in model.changed_options().items()
         },
@@ -64,9 +65,9 @@ def explain(model: Model, tokens: Any, top: int = 5) -> list[dict[str, Any]]:
         explained.append({
             "token": tokens[t],
             "label": classes[label],
-            "probability": float(chances[t, label]),
+            "probability": float(chances[t, label]) if model.probabilistic else None,
             "runner_up": classes[rival],
-            "runner_up_probability": float(chances[t, rival]),
+            "runner_up_probability": float(chances[t, rival]) if model.probabilistic else None,
             "margin": margin,
             "reasons": reasons[:top],
         })  # fmt: skip

@@ -74,5 +74,10 @@ def _column_templates(n_columns: int) -> list[str]:
     return [" + ".join(f"word[{offset}, {column}]" for offset in run) for column in range(1, n_columns) for run in runs]
 
 
+def vocabulary_of(features: Features | None) -> list[str] | None:
+    templated = getattr(features, "templated", features)
+    return templated.lexicons[0].words if isinstance(templated, TemplateFeatures) else None
+
+
 def restore_features(state: State) -> Features:
     return {extractor.kind: extractor for extractor in EXTRACTORS}[state["kind"]].restore(state)

@@ -27,6 +27,24 @@ class BestPaths(NamedTuple):
     scores: Array  # one a sequence
 
 
+class Search(NamedTuple):
+    """Working space for one sequence at a time, under moves that keep changing."""
+
+    stale: Array  # the labels whose moves have changed
+    arrivals: Array  # as in `Chain.tables`
+    extremes: Array
+    best: Array
+    live: Array
+    bounds: Array
+    total: Array
+
+    @classmethod
+    def make(cls, longest: int, moves: Array) -> "Search":
+        n = len(moves) - 2
+        arrivals, extremes, best = (np.full((rows, moves.shape[1]), -np.inf, moves.dtype) for rows in (n, 2, longest))
+        return cls(np.ones(n, bool), arrivals, extremes, best, np.empty(n, np.int32), np.zeros(2, int), np.empty(1))
+
+
 def viterbi(lattice: Lattice) -> BestPaths:
     scores, bounds, chain = lattice
     assert isinstance(chain, Chain)
@@ -81,6 +99,20 @@ def find_best_paths(
 
 
 _viterbi = kernel(microseconds=4)(find_best_paths)
+
+
+@helper
+def search_path(scores: Array, moves: Array, search: Search, path: Array) -> bool:
+    """Whether the sequence has a path."""
+    for i in range(len(search.stale)):
+        if search.stale[i]:
+            low, high, search.stale[i] = np.inf, -np.inf, False
+            for j in range(len(search.stale)):
+                search.arrivals[j, i] = moves[i, j]
+                low, high = min(low, moves[i, j]), max(high, moves[i, j])
+            search.extremes[0, i], search.extremes[1, i] = low, high + 1  # The 1 is more than any rounding error.
+    search.bounds[1], tables = len(scores), (moves, search.arrivals, search.extremes)
+    return find_best_paths(scores, search.bounds, tables, search.best, search.live, path, search.total) < 0
 
 
 @helper

@@ -29,6 +29,9 @@ class Model(Options):
     """`pins` and `forbidden` restrict the paths that a question is about: see `constraints.py`."""
 
     method: ClassVar[str]
+    chained = True  # Whether a label depends on the one before.
+    generative = False  # Whether it models the tokens too.
+    probabilistic = True  # Whether its scores are log probabilities, up to a constant.
 
     threads: int | None = number(None, 1, whole=True)
     seed: int = number(0, 0, whole=True)
@@ -74,6 +77,9 @@ class Model(Options):
     ) -> list[Answer]:
         """An answer for each sequence, worked out a chunk at a time on all threads."""
         listed = self.checked(sequences)
+        if exact and not self.probabilistic:
+            reason = "it only ranks paths. For probabilities, train a crf, memm, hmm, logistic or naive-bayes model"
+            raise OptionError(f"This {self.method} model gives no probabilities: {reason}.")
         constraints = None if pins is None and not forbidden else Constraints(self._index, listed, pins, forbidden)
 
         def work(chunk: slice) -> list[Answer]:
@@ -123,7 +129,7 @@ class Model(Options):
     @property
     def default_decoding(self) -> str:
         """Runs of structure have no sure ends, and the best path misses many of them."""
-        return "posterior" if self.residues_ == "protein" else "viterbi"
+        return "posterior" if self.residues_ == "protein" and self.probabilistic else "viterbi"
 
     def paths(
         self,
@@ -174,7 +180,12 @@ class Model(Options):
 
     def _not_generative(self, action: str, instead: str) -> OptionError:
         reason = "it models labels given the tokens, and knows nothing of how tokens arise"
-        return OptionError(f"A {self.method.upper()} cannot {action}: {reason}. Train an HMM; {instead}.")
+        return OptionError(f"This {self.method} model cannot {action}: {reason}. Train an HMM; {instead}.")
+
+    @property
+    def vocabulary_(self) -> list[Any] | None:
+        """The words that it was trained on, if its tokens are words."""
+        return None
 
     def strongest_features(self, n: int = 10) -> dict[Any, list[tuple[str, float]]]:
         """For each label, the n features that speak most for it, with their scores."""

@@ -24,6 +24,18 @@ class Estimate(NamedTuple):
     transitions: Transitions
     emissions: Emissions
 
+    @property
+    def counts(self) -> list[Array]:
+        return [self.transitions.rows, *self.emissions.counts]
+
+    def with_counts(self, counts: list[Array]) -> "Estimate":
+        return Estimate(self.transitions.from_rows(counts[0]), self.emissions.with_counts(counts[1:]))
+
+
+class Statistics(NamedTuple):
+    log_total: float
+    counts: list[Array]  # as an estimate has them
+
 
 class Batch(NamedTuple):
     """Sequences of one weight."""
@@ -74,29 +86,34 @@ class Evidence:
             transitions = transitions.plus(trace.moves, trace.counts)
         return Estimate(transitions, emissions.with_counts(counts))
 
-    def improved(self, estimate: Estimate, threads: int | None) -> tuple[float, Estimate]:
-        """One iteration: the objective of this estimate, and the next one."""
+    def expected(self, estimate: Estimate, threads: int | None, margin: float | None = None) -> Statistics:
+        """Over the paths that fit the labels; or with a `margin` over all, each wrong label scoring that much more."""
         transitions, emissions = estimate
-        chain = transitions.chain
+        chain, masks = transitions.chain, self.masks if margin is None else np.where(self.masks < 0, margin, 0)
 
         def expect(k: int) -> Posterior:
             batch = self.batches[k]
             scores = emissions.scores(batch.observations, True)
             if self.restricted[k]:
-                scores += self.masks.take(batch.labels, axis=0)
+                scores += masks.take(batch.labels, axis=0)
             result = posterior(Lattice(scores, batch.bounds, chain), count_moves=True)
             if result.log_totals.min() == -np.inf:
                 raise NoPathError(int(batch.numbers[result.log_totals.argmin()]))
             return result
 
-        objective = transitions.log_prior + emissions.log_prior
+        log_total = 0.0
         counts, moves = [np.zeros(each.shape) for each in emissions.counts], np.zeros_like(transitions.probabilities)
         for batch, result in zip(self.batches, ordered_map(expect, range(len(self.batches)), threads), strict=True):
-            objective += batch.weight * float(result.log_totals.sum())
+            log_total += batch.weight * float(result.log_totals.sum())
             moves += batch.weight * result.move_counts
             shares = result.marginals if batch.weight == 1 else result.marginals * batch.weight
             emissions.count(counts, batch.observations, shares)
-        return objective, Estimate(transitions.from_rows(moves), emissions.with_counts(counts))
+        return Statistics(log_total, [moves, *counts])
+
+    def improved(self, estimate: Estimate, threads: int | None) -> tuple[float, Estimate]:
+        """One iteration: the objective of this estimate, and the next one."""
+        log_total, counts = self.expected(estimate, threads)
+        return log_total + estimate.transitions.log_prior + estimate.emissions.log_prior, estimate.with_counts(counts)
 
 
 def baum_welch(

@@ -36,6 +36,7 @@ class HMM(TrainableHMM):
     """p(tokens, labels) = the product of p(label | labels before) p(token | label)."""
 
     method = "hmm"
+    generative = True
 
     @classmethod
     def from_parameters(
@@ -65,7 +66,7 @@ class HMM(TrainableHMM):
             "transitions", np.column_stack([transitions, np.zeros(size) if stop is None else stop]), 2
         )
         model = cls(warm_start=True).set_params(**options)
-        moves = Transitions(size, 1, 0.0, stop is not None, model.beam).from_rows(
+        moves = Transitions(size, int(cls.chained), 0.0, stop is not None, model.beam).from_rows(
             np.vstack([table, np.append(start, 0)])
         )
         names = getattr(emissions, "symbols", [0])
@@ -95,7 +96,7 @@ class HMM(TrainableHMM):
     def _moves(self) -> Array:
         transitions = self._estimate.transitions
         return _frozen(
-            transitions.probabilities[transitions.contexts[0 if transitions.order == 1 else slice(None), :-1]]
+            transitions.probabilities[transitions.contexts[0 if transitions.order < 2 else slice(None), :-1]]
         )
 
     def lattice(self, sequences: Any, exact: bool = False) -> Lattice:
@@ -147,6 +148,10 @@ class HMM(TrainableHMM):
         tokens = self.emissions_.sample(states, bounds, random)
         sequences = [tokens[first:last] for first, last in pairwise(bounds)]
         return (sequences, self._named(states, bounds)) if labels else sequences
+
+    @property
+    def vocabulary_(self) -> list[Any] | None:
+        return None if self.residues_ else self.emissions_.vocabulary
 
     def strongest_features(self, n: int = 10) -> dict[Any, list[tuple[str, float]]]:
         self._require_fitted()

@@ -14,7 +14,7 @@ from seqlab.features.choice import are_characters, residue_kind
 from seqlab.features.residues import in_capitals
 from seqlab.lattice.chain import pad
 from seqlab.models.baum_welch import Estimate, Evidence, baum_welch
-from seqlab.models.emissions import Emissions, WordEmissions
+from seqlab.models.emissions import Emissions, Multinomial, WordEmissions
 from seqlab.models.emissions.choice import choose_emissions, with_prior
 from seqlab.models.grammar import banned_moves
 from seqlab.models.inputs import MAX_LABELS, Labelled, as_labelled, as_sequences, encode_targets
@@ -33,6 +33,7 @@ class TrainableHMM(ProbabilisticModel):
     n_states: int | None = number(None, 1, MAX_LABELS + 1, whole=True)
     order: int | None = number(None, 1, 3, whole=True)
     emissions: Emissions | str | None = None
+    templates: str | Sequence[str] | None = None
     transition_prior: float | None = number(None, 0)
     emission_prior: float | None = number(None, 0)
     stops: bool | None = None
@@ -119,15 +120,22 @@ class TrainableHMM(ProbabilisticModel):
             if self.transition_prior is not None:
                 transitions = replace(transitions, prior=self.transition_prior)
             return Estimate(transitions, with_prior(emissions, self.emission_prior).knowing(sequences, len(classes)))
-        emissions = choose_emissions(self.emissions, sequences, has_labels, self.emission_prior)
+        emissions = self._new_emissions(sequences, len(classes), has_labels)
         if emissions.counts:
             raise OptionError("These emissions have parameters already. Start from them with HMM.from_parameters.")
+        transitions = self._new_transitions(len(classes), emissions, has_labels)
+        return Estimate(transitions, emissions.knowing(sequences, len(classes)))
+
+    def _new_emissions(self, sequences: list[Any], n_states: int, has_labels: bool) -> Emissions:
+        if self.templates is not None and self.emissions is not None:
+            raise OptionError("templates make the emissions multinomial. Give templates or emissions, not both.")
+        asked = self.emissions if self.templates is None else Multinomial(templates=self.templates)
+        return choose_emissions(asked, sequences, has_labels, self.emission_prior)
+
+    def _new_transitions(self, n_states: int, emissions: Emissions, has_labels: bool) -> Transitions:
         prior = self.transition_prior if has_labels else self.transition_prior or 0.0
         order = self.order or (2 if isinstance(getattr(emissions, "columns", [emissions])[0], WordEmissions) else 1)
-        transitions = Transitions(
-            len(classes), order, prior, prior is None if self.stops is None else self.stops, self.beam
-        )
-        return Estimate(transitions, emissions.knowing(sequences, len(classes)))
+        return Transitions(n_states, order, prior, prior is None if self.stops is None else self.stops, self.beam)
 
     def _relabelled(self, classes: list[Any]) -> Estimate:
         """The present estimate, with its states at their places among `classes`."""

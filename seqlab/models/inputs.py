@@ -53,7 +53,7 @@ class Labelled(NamedTuple):
     weights: Array
 
 
-def as_matched(sequences: Iterable[Any], labels: Iterable[Any]) -> tuple[list[Any], list[Any]]:
+def as_matched(sequences: Iterable[Any], labels: Iterable[Any] | None) -> tuple[list[Any], list[Any]]:
     """Lists with a label for each token. None in place of a sequence's labels stands for None at each token."""
     if labels is None:
         raise DataError("This needs labels. Give a list of labels for each sequence.")
@@ -73,7 +73,9 @@ def as_matched(sequences: Iterable[Any], labels: Iterable[Any]) -> tuple[list[An
     return sequences, labels
 
 
-def as_labelled(sequences: Iterable[Any], labels: Iterable[Any], weights: Iterable[float] | None = None) -> Labelled:
+def as_labelled(
+    sequences: Iterable[Any], labels: Iterable[Any] | None, weights: Iterable[float] | None = None
+) -> Labelled:
     """Matched sequences, labels and weights, less the sequences that are empty or weigh nothing."""
     sequences, labels = as_matched(sequences, labels)
     lengths = list(map(len, sequences))

@@ -3,31 +3,28 @@
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import chain
-from typing import Any, ClassVar, Self
+from typing import Any, ClassVar, NamedTuple, Self
 
 import numpy as np
 
 from seqlab.arrays import Array, split
 from seqlab.corpus import Corpus
-from seqlab.errors import OptionError
 from seqlab.features.attributes import Features
-from seqlab.features.choice import are_characters, choose_features, enrich
+from seqlab.features.choice import are_characters, choose_features, enrich, vocabulary_of
 from seqlab.features.residues import ResidueFeatures
 from seqlab.features.templated import TemplateFeatures
 from seqlab.lattice.chain import Chain, Lattice
 from seqlab.lattice.inference import best_paths, least_risk_paths
 from seqlab.models.grammar import banned_moves, unseen_moves
 from seqlab.models.inputs import Labelled, as_held_out, as_labelled, encode_targets
-from seqlab.models.options import choice, number
+from seqlab.models.options import number
 from seqlab.models.probabilities import ProbabilisticModel
 from seqlab.models.scorer import Scorer
 from seqlab.models.span_training import SPAN_DROPOUT, recall_margin, with_scheme
 from seqlab.spans import Scheme, span_matches
 from seqlab.state import State
 from seqlab.training.adagrad import RESIDUE_PACE, adagrad, default_epochs, residue_epochs
-from seqlab.training.allocation import Earlier, allocate, curvatures
-from seqlab.training.lbfgs import lbfgs
-from seqlab.training.objective import Objective
+from seqlab.training.allocation import Earlier, allocate
 from seqlab.training.problem import Loss, Problem, Step, Targets
 from seqlab.training.supervision import Record, supervise
 from seqlab.training.weights import Parameters
@@ -35,21 +32,24 @@ from seqlab.training.weights import Parameters
 SLIM_ABOVE = 2**19  # Weights. Smaller models are left as they are.
 
 
+class Setting(NamedTuple):
+    """What an optimiser's defaults depend on."""
+
+    sequences: Any
+    classes: list[Any]
+    scheme: Scheme | None
+    residues: str | None
+
+
 @dataclass(eq=False, repr=False, kw_only=True)
 class LinearModel(ProbabilisticModel):
     loss: ClassVar[Loss]
-    _all_pairs = False  # Whether L-BFGS too has weights for pairs that training never sees.
     normalise: ClassVar[Callable[[Lattice], Lattice] | None] = None
 
     templates: str | Sequence[str] | None = None
     word_lists: Mapping[str, Iterable[str]] | None = None
     word_vectors: Mapping[str, Sequence[float]] | None = None
-    algorithm: str | None = choice(None, "adagrad", "lbfgs")
     max_iter: int | None = number(None, 1, whole=True)
-    dropout: float | None = number(None, 0, 1)
-    c1: float | None = number(None, 0)
-    c2: float | None = number(None, 0)
-    tol: float = number(1e-5, 0)
     patience: int | None = number(None, 1, whole=True)
     warm_start: bool = False
 
@@ -93,19 +93,19 @@ class LinearModel(ProbabilisticModel):
         scheme: Scheme | None = None,
     ) -> None:
         """The rest of `fit`, once the input is checked and the labels are numbers."""
-        online = self._is_online()
+        online = self._online
         features, attributes, moved = features.learn(sequences, targets.labels)
         earlier = Earlier(self.scorer_.parameters, moved) if warm else None
-        parameters = allocate(attributes, targets, features.size, len(classes), online or self._all_pairs, earlier)
+        parameters = allocate(attributes, targets, features.size, len(classes), self._all_pairs, earlier)
         residues = features.alphabet if isinstance(features, ResidueFeatures) else None
         forbidden = self.forbidden
         if forbidden is None and residues == "protein":  # Posterior decoding heeds no move's weight, only a ban.
             forbidden = unseen_moves(targets.labels, attributes.bounds, classes)
         free = Chain(np.zeros((len(classes) + 2, len(classes)), np.float32))
         grammar = free.without(banned_moves(scheme, classes, forbidden)).moves
-        problem = Problem(type(self).loss, attributes, targets, grammar, parameters)
+        problem = Problem(type(self).loss, attributes, targets, grammar, parameters, self.chained)
         dev_score = self._dev_scorer(problem, features, dev, classes, scheme) if dev else None
-        steps = self._online(problem, residues, scheme, sequences, classes) if online else self._in_batch(problem)
+        steps = self._steps(problem, Setting(sequences, classes, scheme, residues))
         history: list[Record] = []
         first = next(steps)  # Until it has learned something, the model stays as it was.
         try:
@@ -118,36 +118,34 @@ class LinearModel(ProbabilisticModel):
             self.scheme_ = scheme
             self._install(Scorer(features, parameters), history, forbidden)
 
-    def _is_online(self) -> bool:
-        penalised = self.c1 is not None or self.c2 is not None
-        if self.algorithm == "adagrad" and penalised:
-            raise OptionError("c1 and c2 belong to algorithm='lbfgs'. AdaGrad is regularised by dropout.")
-        return self.algorithm != "lbfgs" and not penalised
+    @property
+    def _online(self) -> bool:
+        return True
 
-    def _online(
-        self, problem: Problem, residues: str | None, scheme: Scheme | None, sequences: Any, classes: list[Any]
-    ) -> Iterator[Step]:
-        n_tokens = len(problem.targets.labels)
+    @property
+    def _all_pairs(self) -> bool:
+        """Whether there are weights for attributes and labels that training never sees together."""
+        return self._online
+
+    def _steps(self, problem: Problem, setting: Setting) -> Iterator[Step]:
+        raise NotImplementedError
+
+    def _epochs(self, problem: Problem, setting: Setting) -> int:
+        return self.max_iter or (residue_epochs if setting.residues else default_epochs)(len(problem.targets.labels))
+
+    def _by_adagrad(self, problem: Problem, setting: Setting, dropout: float | None) -> Iterator[Step]:
+        epochs, (sequences, classes, scheme, residues) = self._epochs(problem, setting), setting
         if residues:
-            schedule = self.max_iter or residue_epochs(n_tokens), self.dropout or 0.0, self.seed
-            return adagrad(problem, *schedule, pace=RESIDUE_PACE[residues])
-        dropout = SPAN_DROPOUT if scheme and self.dropout is None else self.dropout
+            return adagrad(problem, epochs, dropout or 0.0, self.seed, pace=RESIDUE_PACE[residues])
         margin = recall_margin(scheme, sequences, problem.targets.labels, classes)
-        return adagrad(problem, self.max_iter or default_epochs(n_tokens), dropout, self.seed, *margin)
-
-    def _in_batch(self, problem: Problem) -> Iterator[Step]:
-        penalties = float(self.c1 or 0), float(1 if self.c2 is None else self.c2)
-        objective, guesses = Objective(problem, self.threads), self._curvatures(problem)
-        return lbfgs(objective, problem.parameters.flat, guesses, *penalties, self.max_iter or 500, self.tol)
-
-    def _curvatures(self, problem: Problem) -> Array:
-        return curvatures(problem)
+        return adagrad(problem, epochs, SPAN_DROPOUT if scheme and dropout is None else dropout, self.seed, *margin)
 
     def _dev_scorer(
         self, problem: Problem, features: Features, dev: Labelled, classes: list[Any], scheme: Scheme | None
     ) -> Callable[[], float]:
         gold, attributes = encode_targets(dev, classes)[1].labels, features.extract(dev.sequences)
-        decode = least_risk_paths if getattr(features, "alphabet", None) == "protein" else best_paths
+        by_risk = self.probabilistic and getattr(features, "alphabet", None) == "protein"
+        decode = least_risk_paths if by_risk else best_paths
 
         def score() -> float:
             """Span F1, or else accuracy."""
@@ -185,6 +183,10 @@ class LinearModel(ProbabilisticModel):
 
     def evidence(self, tokens: Any) -> list[list[tuple[str, Array]]]:
         return self.scorer_.evidence(tokens, self.classes_)
+
+    @property
+    def vocabulary_(self) -> list[str] | None:
+        return vocabulary_of(self.features_)
 
     @property
     def templates_(self) -> list[str]:

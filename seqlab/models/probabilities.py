@@ -125,7 +125,7 @@ class ProbabilisticModel(Model):
         pins: Pins | None = None,
         forbidden: Forbidden | None = None,
     ) -> list[list[Span]]:
-        """The spans of the best paths, or of `labels`, each with the probability of the whole of it."""
+        """The spans of the best paths, or of `labels`, each with the probability of the whole of it, if any."""
         listed, limits = (
             self.checked(sequences),
             {"pins": pins and list(pins), "forbidden": forbidden and list(forbidden)},
@@ -134,6 +134,8 @@ class ProbabilisticModel(Model):
             raise OptionError("This model's labels mark no spans. For any run of labels, use span_confidence.")
         paths = self.predict(listed, **limits) if labels is None else as_matched(listed, labels)[1]  # type: ignore[arg-type]
         found = list(map(scheme.spans, paths))
+        if not self.probabilistic:
+            return found
         terms = [
             [scheme.terms(span, path, self.classes_) for span in spans]
             for path, spans in zip(paths, found, strict=True)

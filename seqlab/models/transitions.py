@@ -1,4 +1,4 @@
-"""An HMM's moves between states, of first or second order, as counts and the probabilities that follow from them."""
+"""An HMM's moves between states, of order 0, 1 or 2, as counts and the probabilities that follow from them."""
 
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -63,7 +63,7 @@ class Transitions:
         """The (before last, last) of each row of moves. First come those for one state, then the start's."""
         states = np.append(np.arange(self.n_states), OUTSIDE)
         singles = np.column_stack([np.full(len(states), ANY), states])
-        if self.order == 1:
+        if self.order < 2:
             return singles
         if self.n_states <= ALL_PAIRS:
             return np.concatenate([singles, np.stack(np.meshgrid(states, states[:-1]), axis=-1).reshape(-1, 2)])
@@ -77,14 +77,25 @@ class Transitions:
         contexts[tuple(self._pairs[size:].T)] = np.arange(size, len(self._pairs))
         return contexts
 
+    @property
+    def rows(self) -> Array:
+        """The counts, as `from_rows` takes them."""
+        before, last, following = self.moves.T
+        counts = np.zeros((len(self._pairs), self.n_states + 1))
+        np.add.at(
+            counts,
+            (np.where(before == ANY, last % (self.n_states + 1), self.contexts[before, last]), following),
+            self.counts,
+        )
+        return counts
+
     @cached_property
     def probabilities(self) -> Array:
         """(rows, states and then the stop)"""
-        size, (before, last, following) = self.n_states + 1, self.moves.T
-        counts = np.zeros((len(self._pairs), size))
-        np.add.at(counts, (last % size, following), self.counts)
-        rows = np.where(before == ANY, 0, self.contexts[before, last])
-        np.add.at(counts, (rows[rows >= size], following[rows >= size]), self.counts[rows >= size])
+        size, counts = self.n_states + 1, self.rows
+        np.add.at(counts, self._pairs[size:, 1], counts[size:].copy())  # A pair's moves are also its last state's.
+        if self.order == 0:
+            counts[:] = counts.sum(axis=0)
         possible = np.ones_like(counts)
         possible[slice(size - 1, size) if self.stops else slice(None), OUTSIDE] = 0
         if self.banned is not None:
@@ -104,7 +115,7 @@ class Transitions:
         moves, stops = logs[:, :-1].copy(), logs[:, -1].copy() if self.stops else np.zeros(len(logs))
         if self.banned is not None:
             stops[self.banned[self._pairs[:, 1], -1]] = -np.inf
-        if self.order == 1:
+        if self.order < 2:
             return Chain(np.vstack([moves, stops[:-1]]))
         frequencies = np.bincount(self.moves[:, 2] % (self.n_states + 1), self.counts, self.n_states + 1)[:-1] + 1
         histories = Histories(moves, stops, self.contexts, pad(np.log(frequencies)[None]))
@@ -119,7 +130,7 @@ class Transitions:
 
     @property
     def log_prior(self) -> float:
-        table = self.probabilities[self.n_states if self.order == 2 else 0 :]
+        table = self.probabilities[0 if self.order == 1 else self.n_states :]
         return self.prior * float(np.log(table[table > 0]).sum()) if self.prior else 0.0
 
     def sample(self, limits: list[int], stopping: bool, random: np.random.Generator) -> list[Array]:
@@ -144,7 +155,8 @@ class Transitions:
         moves = stored_array(state, "moves", np.int32, None, 3, below=n_states - ANY) + ANY
         counts, prior = stored_array(state, "counts", np.float64, len(moves)), state["prior"]
         require(
-            state["order"] in (1, 2) and 0 <= state["beam"] < 1 and (prior is None or 0 <= prior < np.inf), "settings"
+            state["order"] in (0, 1, 2) and 0 <= state["beam"] < 1 and (prior is None or 0 <= prior < np.inf),
+            "settings",
         )
         require((counts >= 0).all() and (moves[:, 1:] != ANY).all(), "transitions")
         return cls(n_states, int(state["order"]), prior, bool(state["stops"]), state["beam"], moves, counts)

@@ -6,21 +6,19 @@ from typing import NamedTuple
 
 import numpy as np
 
-from seqlab.arrays import Array, bounds_from, chunks, ranges
+from seqlab.arrays import Array, bounds_from, chunks
 from seqlab.features.attributes import Attributes
 from seqlab.features.table import mix
 from seqlab.native.kernel import Kernel, helper, kernel, single
 from seqlab.native.rows import add_row, fill_row, row_product
-from seqlab.native.simd import LANES, exp, load, prefetch, store
-from seqlab.training.problem import Loss, Problem, Step, Targets, Workspace
+from seqlab.native.simd import prefetch
+from seqlab.training.problem import PORTION, Loss, Problem, Step, Targets, Workspace, take_moves
 from seqlab.training.weights import Weights, add_to_attribute, score_positions
 
 RATE, DROPOUT, RICH = 0.22, 0.2, 50  # The first two suit tokens with at least RICH attributes.
 RESIDUE_PACE = {"dna": 0.1, "protein": 0.15}  # One residue says little, so steps must be smaller to average out.
-SEGMENT = 200  # Tokens. Longer sequences are cut up, or they would make few and stale updates.
 BEAM = 1e-4  # Labels with less of a position's forward mass are not followed.
 SETTLED = 1e-4  # A smaller squared gradient updates nothing.
-PORTION = 50_000  # Tokens between chances to report progress or be interrupted.
 SQUARES, KEEP, UNIT = range(3)  # Of each attribute: summed squared gradients; chance to be kept; 1 / typical value.
 
 
@@ -31,6 +29,7 @@ class Schedule(NamedTuple):
     beam: float
     outside: int
     margin: float
+    chained: bool
 
 
 def default_epochs(n_tokens: int) -> int:
@@ -52,7 +51,7 @@ def adagrad(
     pace: float = 1,
 ) -> Iterator[Step]:
     """Every other label must beat the label `outside` by `margin`, which trades precision for recall."""
-    problem = _in_segments(problem)
+    problem = problem.in_segments()
     # The fewer attributes a token has, the more each must move, and the less it can spare one.
     richness = min(1.0, max(1.0, len(problem.attributes.ids) / len(problem.targets.labels)) / RICH)
     rate, dropout = pace * RATE / richness**0.8, DROPOUT * richness if dropout is None else dropout
@@ -60,7 +59,6 @@ def adagrad(
     lengths, random = np.diff(attributes.bounds), np.random.default_rng(seed)
     most = int(np.diff(attributes.offsets[attributes.bounds]).max()) + 1
     kept = Attributes(np.zeros(most, np.int32), np.zeros(most, np.float32), np.zeros(lengths.max() + 1, int), lengths)
-    targets = problem.targets._replace(weights=problem.targets.weights / problem.targets.weights.mean())
     state = problem.grammar, weights, _records(problem, dropout), kept, problem.workspace()
     # Under a grammar, a pruned label can cut off the only way to a later one, whose weights would then run away.
     beam = BEAM if np.isfinite(problem.grammar[:, : len(problem.grammar) - 2]).all() else 0.0
@@ -74,25 +72,11 @@ def adagrad(
             beam,
             outside,
             margin,
+            problem.chained,
         )
         for portion in chunks(bounds_from(lengths[order]), PORTION):
-            loss += train(order[portion], attributes, targets, schedule, *state)
+            loss += train(order[portion], attributes, problem.targets, schedule, *state)
             yield Step((epoch + portion.stop / len(order)) / epochs, loss if portion.stop == len(order) else None)
-
-
-def _in_segments(problem: Problem) -> Problem:
-    bounds, lengths = problem.attributes.bounds, np.diff(problem.attributes.bounds)
-    counts = -(-lengths // SEGMENT)
-    origins, places = np.repeat(np.arange(len(counts)), counts), ranges(np.zeros_like(counts), counts)
-    starts = bounds[origins] + lengths[origins] * places // counts[origins]
-    grammar = problem.grammar.copy()
-    if len(starts) > len(lengths):  # A segment can start and stop anywhere.
-        grammar[-2:, : len(grammar) - 2] = 0
-    return problem._replace(
-        attributes=problem.attributes._replace(bounds=np.append(starts, bounds[-1])),
-        targets=problem.targets._replace(weights=problem.targets.weights[origins]),
-        grammar=grammar,
-    )
 
 
 def _records(problem: Problem, dropout: float) -> Array:
@@ -133,7 +117,8 @@ def _kernel_for(loss: Loss) -> Kernel:
                     work.scores[t, schedule.outside] += schedule.margin
             summed += weight * loss(work, targets, first, length, weight, schedule.beam)
             _update_attributes(kept, length, work.gradient, weight, single(schedule.rate), weights, records)
-            _update_moves(work, grammar, schedule.rate, weights.moves, records)
+            if schedule.chained:
+                _update_moves(work, grammar, schedule.rate, weights.moves, records)
         return summed
 
     return _train
@@ -184,6 +169,4 @@ def _update_moves(work: Workspace, grammar: Array, rate: float, moves: Array, re
             records[record, SQUARES] += square
             add_row(moves, i, work.move_gradient, i, -rate / np.sqrt(records[record, SQUARES]))
             fill_row(work.move_gradient, i, 0.0)
-            for j in range(0, moves.shape[1], LANES):
-                store(work.moves, i, j, load(moves, i, j) + load(grammar, i, j))
-                store(work.factors, i, j, exp(load(work.moves, i, j)))
+            take_moves(work, moves, grammar, i)

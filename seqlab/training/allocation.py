@@ -88,6 +88,7 @@ def feature_totals(problem: Problem, attributes: Attributes, squared: bool = Tru
     shares[:1] = 0  # Row 0 allows any label, which is no sighting of one.
     one_hot = np.eye(layout.n_labels, counts.moves.shape[1], dtype=np.float32)
     _count(attributes, problem.targets, np.concatenate([one_hot, shares]), counts)
+    counts.moves[:] *= problem.chained
     flat[problem.parameters.flat != 0] += 1  # Weights from a warm start stay free to change.
     return flat
 

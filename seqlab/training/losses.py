@@ -6,24 +6,34 @@ import numpy as np
 
 from seqlab.arrays import Array
 from seqlab.lattice.forward_backward import add_flows, backward, backward_in_beam, forward
+from seqlab.lattice.viterbi import search_path
 from seqlab.native.kernel import helper
 from seqlab.native.rows import add_row, fill_row, row_maximum
 from seqlab.native.simd import LANES, exp, load, splat, store, total
 from seqlab.training.problem import Targets, Workspace
 
+MARGIN = 4.0  # It only sets the scale of the weights, and suits the size of AdaGrad's steps.
+
 
 @helper
-def _subtract_path(work: Workspace, labels: Array, first: int, length: int, weight: float) -> float:
-    """Take the path's features from the gradients, and return its score."""
+def _add_path(work: Workspace, path: Array, sign: int, weight: float) -> float:
+    """Add or take the path's features to or from the gradients, and return its score with that sign."""
     previous, score = len(work.moves) - 2, 0.0
-    for t in range(length):
-        label = labels[first + t]
-        score += work.scores[t, label] + work.moves[previous, label]
-        work.gradient[t, label] -= 1
+    for t in range(len(path)):
+        score += work.scores[t, path[t]] + work.moves[previous, path[t]]
+        work.gradient[t, path[t]] += sign
         if t:
-            work.move_gradient[previous, label] -= weight
-        previous = label
-    return score
+            work.move_gradient[previous, path[t]] += sign * weight
+        previous = path[t]
+    return sign * score
+
+
+@helper
+def _is_partial(labels: Array) -> bool:
+    partial = False
+    for label in labels:
+        partial |= label < 0
+    return partial
 
 
 @helper
@@ -45,9 +55,8 @@ def crf_loss(work: Workspace, targets: Targets, first: int, length: int, weight:
 
     Where labels are missing, a second sum over the paths that fit the others takes the place of the one path.
     """
-    partial = False
-    for t in range(length):
-        partial |= targets.labels[first + t] < 0
+    given = targets.labels[first : first + length]
+    partial = _is_partial(given)
     if partial:  # The restricted sum comes first, as only it can fail.
         _restrict(work, targets, first, length)
     loss, sign = 0.0, -1 if partial else 1
@@ -69,7 +78,7 @@ def crf_loss(work: Workspace, targets: Targets, first: int, length: int, weight:
             break
         sign = 1
     if not partial:
-        return loss - _subtract_path(work, targets.labels, first, length, weight)
+        return loss + _add_path(work, given, -1, weight)
     for t in range(length):
         add_row(work.gradient, t, work.spare, t, -1.0)
     return loss
@@ -97,3 +106,33 @@ def memm_loss(work: Workspace, targets: Targets, first: int, length: int, weight
                 add_row(work.move_gradient, before, gradient, t, weight)
         before = label
     return loss
+
+
+@helper
+def hinge_loss(work: Workspace, targets: Targets, first: int, length: int, weight: float, beam: float | None) -> float:
+    """max over paths of (score(path) + MARGIN * its mistakes) - score(labels)"""
+    for t in range(length):
+        if targets.labels[first + t] >= 0:
+            work.scores[t, targets.labels[first + t]] -= MARGIN
+    return perceptron_loss(work, targets, first, length, weight, beam)
+
+
+@helper
+def perceptron_loss(
+    work: Workspace, targets: Targets, first: int, length: int, weight: float, beam: float | None
+) -> float:
+    """score(the best path) - score(labels). Where labels are missing, the best path that fits the others stands in."""
+    wanted, possible, previous = work.paths[0, :length], True, len(work.moves) - 2
+    for t in range(length):
+        fill_row(work.gradient, t, 0.0)
+        wanted[t] = label = targets.labels[first + t]
+        possible &= min(previous, label) < 0 or work.moves[previous, label] > -np.inf
+        previous = label
+    partial = _is_partial(wanted)
+    if partial:
+        _restrict(work, targets, first, length)
+    for k in range(1 - partial, 2):
+        scores = work.scores if k else work.restricted
+        if not (possible and search_path(scores[:length], work.moves, work.search, work.paths[k])):
+            return 0.0
+    return _add_path(work, work.paths[1, :length], 1, weight) + _add_path(work, wanted, -1, weight)

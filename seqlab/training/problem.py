@@ -5,12 +5,17 @@ from typing import NamedTuple
 
 import numpy as np
 
-from seqlab.arrays import Array
+from seqlab.arrays import Array, ranges
 from seqlab.features.attributes import Attributes
 from seqlab.lattice.chain import by_arrival
 from seqlab.lattice.forward_backward import Scratch
-from seqlab.native.kernel import kernel
+from seqlab.lattice.viterbi import Search
+from seqlab.native.kernel import helper, kernel
+from seqlab.native.simd import LANES, exp, load, store
 from seqlab.training.weights import Parameters
+
+SEGMENT = 200  # Tokens. Online training cuts up longer sequences, which would make few and stale updates.
+PORTION = 50_000  # Tokens between its chances to report progress or be interrupted.
 
 
 class Targets(NamedTuple):
@@ -38,6 +43,8 @@ class Workspace(NamedTuple):
     factors: Array  # exp(moves)
     move_gradient: Array  # added to, never cleared
     scratch: Scratch
+    search: Search
+    paths: Array  # two rows of labels
 
 
 # (workspace, targets, first position, length, sample weight, beam or None) -> the sequence's loss, unweighted
@@ -50,12 +57,28 @@ class Problem(NamedTuple):
     targets: Targets
     grammar: Array  # added to the moves: 0 where one is allowed, -inf where not
     parameters: Parameters
+    chained: bool = True  # whether the moves are learned
 
     def attribute_totals(self) -> tuple[Array, Array]:
         """How often each attribute has a value other than zero, and the sum of its squared values."""
         counts, squares = np.zeros((2, self.parameters.layout.n_attributes))
         _add_totals(self.attributes.ids, self.attributes.values, counts, squares)
         return counts, squares
+
+    def in_segments(self) -> "Problem":
+        """For online training, which also needs the sequences' weights to average 1."""
+        bounds, lengths = self.attributes.bounds, np.diff(self.attributes.bounds)
+        counts = -(-lengths // SEGMENT)
+        origins, places = np.repeat(np.arange(len(counts)), counts), ranges(np.zeros_like(counts), counts)
+        starts = bounds[origins] + lengths[origins] * places // counts[origins]
+        grammar, weights = self.grammar.copy(), self.targets.weights[origins]
+        if len(starts) > len(lengths):  # A segment can start and stop anywhere.
+            grammar[-2:, : len(grammar) - 2] = 0
+        return self._replace(
+            attributes=self.attributes._replace(bounds=np.append(starts, bounds[-1])),
+            targets=self.targets._replace(weights=weights / weights.mean()),
+            grammar=grammar,
+        )
 
     def workspace(self) -> Workspace:
         longest, width = int(np.diff(self.attributes.bounds).max()), self.grammar.shape[1]
@@ -71,7 +94,18 @@ class Problem(NamedTuple):
             factors,
             np.zeros_like(moves),
             Scratch.make(longest, factors, by_arrival(factors)),
+            Search.make(longest, moves),
+            np.zeros((2, longest), np.int32),
         )
+
+
+@helper
+def take_moves(work: Workspace, moves: Array, grammar: Array, i: int) -> None:
+    """After the moves from label i have changed."""
+    for j in range(0, moves.shape[1], LANES):
+        store(work.moves, i, j, load(moves, i, j) + load(grammar, i, j))
+        store(work.factors, i, j, exp(load(work.moves, i, j)))
+    work.search.stale[i] = True
 
 
 @kernel()

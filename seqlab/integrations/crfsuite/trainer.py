@@ -40,7 +40,7 @@ class _CRF(taggers.CRF):
     all_moves: bool = False
 
     @property
-    def _all_pairs(self) -> bool:  # type: ignore[override]
+    def _all_pairs(self) -> bool:
         return self.all_states
 
     def _new_features(self, sequences: list[Any], scheme: Any) -> Features:

@@ -61,6 +61,11 @@ class Emissions:
         """What its prior adds to the objective of Baum-Welch."""
         return 0.0
 
+    @property
+    def vocabulary(self) -> list[Any] | None:
+        """The words or symbols that it knows, if it emits such."""
+        return None
+
     def strongest(self, n: int) -> list[list[tuple[str, float]]]:
         """For each state, what it most typically emits."""
         raise NotImplementedError

@@ -128,6 +128,10 @@ class Categorical(Emissions):
             context = ((0 if t in starts else context) * size + FIRST_SYMBOL + drawn[-1]) % contexts
         return [self.symbols[k] for k in drawn]
 
+    @property
+    def vocabulary(self) -> list[Any] | None:
+        return self.symbols
+
     def strongest(self, n: int) -> list[list[tuple[str, float]]]:
         totals = self.counts[0].reshape(self._table.shape).sum(axis=0)
         return commonest(normalised(totals[FIRST_SYMBOL:], 0).T, self.symbols, n)

@@ -73,6 +73,10 @@ class Independent(Emissions):
     def sample(self, states: Array, bounds: Array, random: np.random.Generator) -> list[Any]:
         return list(zip(*(column.sample(states, bounds, random) for column in self.columns), strict=True))
 
+    @property
+    def vocabulary(self) -> list[Any] | None:
+        return self.columns[0].vocabulary
+
     def strongest(self, n: int) -> list[list[tuple[str, float]]]:
         return self.columns[0].strongest(n)
 

@@ -7,12 +7,13 @@ from typing import Any, Self
 
 import numpy as np
 
-from seqlab.arrays import Array, owners
+from seqlab.arrays import Array
 from seqlab.errors import DataError
 from seqlab.features.attributes import Attributes, Features
-from seqlab.features.choice import choose_features, restore_features
-from seqlab.models.emissions.base import Emissions, commonest, log, normalised, tally
+from seqlab.features.choice import choose_features, restore_features, vocabulary_of
+from seqlab.models.emissions.base import Emissions, commonest, log, normalised
 from seqlab.models.options import check_prior
+from seqlab.native.kernel import kernel
 from seqlab.state import State
 from seqlab.training.weights import Layout, Parameters
 
@@ -23,7 +24,7 @@ class Multinomial(Emissions):
 
     kind = "multinomial"
 
-    templates: Sequence[str] | None = None
+    templates: str | Sequence[str] | None = None
     prior: float | None = None
     features: Features | None = None
 
@@ -73,14 +74,15 @@ class Multinomial(Emissions):
         return self._parameters.scores(observations).astype(np.float64 if exact else np.float32, copy=False)
 
     def count(self, counts: list[Array], observations: Attributes, shares: Array) -> None:
-        shares = shares[owners(observations.offsets)]
-        tally(
-            observations.ids, shares * observations.values[:, None] if len(observations.values) else shares, counts[0]
-        )
+        _tally(*observations[:3], shares, counts[0])
 
     @property
     def log_prior(self) -> float:
         return self._added * float(np.log(self._probabilities).sum()) if self._added else 0.0
+
+    @property
+    def vocabulary(self) -> list[Any] | None:
+        return vocabulary_of(self.features)
 
     def strongest(self, n: int) -> list[list[tuple[str, float]]]:
         tops = commonest(self._probabilities.T, list(range(1, self._known.size)), n)
@@ -92,3 +94,11 @@ class Multinomial(Emissions):
     @classmethod
     def restore(cls, state: State) -> Self:
         return super().restore(state | {"features": state["features"] and restore_features(state["features"])})
+
+
+@kernel(microseconds=10)
+def _tally(ids: Array, values: Array, offsets: Array, shares: Array, counts: Array) -> None:
+    for t in range(len(shares)):
+        for state in range(counts.shape[1]):
+            for k in range(offsets[t], offsets[t + 1] if shares[t, state] else 0):
+                counts[ids[k], state] += shares[t, state] * (values[k] if len(values) else 1)

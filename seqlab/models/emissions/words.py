@@ -153,6 +153,10 @@ class WordEmissions(Emissions):
         """Only words that were seen with each label."""
         return [self.features.lexicons[0].words[k] for k in draw(self._emitted, states, random)]
 
+    @property
+    def vocabulary(self) -> list[Any] | None:
+        return self.features.lexicons[0].words
+
     def strongest(self, n: int) -> list[list[tuple[str, float]]]:
         return commonest(self._emitted, self.features.lexicons[0].words, n)
 

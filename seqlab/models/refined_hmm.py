@@ -1,0 +1,56 @@
+"""The HMM, counted and then trained discriminatively."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any, Self
+
+from seqlab.errors import DataError
+from seqlab.features.residues import in_capitals
+from seqlab.models.baum_welch import Evidence
+from seqlab.models.hmm import HMM
+from seqlab.models.inputs import as_labelled, encode_targets
+from seqlab.models.options import number
+from seqlab.models.refinement import refine
+from seqlab.models.span_training import with_scheme
+from seqlab.training.supervision import Record, progress
+
+
+@dataclass(eq=False, repr=False, kw_only=True)
+class RefinedHMM(HMM):
+    """An HMM tuned for `rounds` steps to tell labels apart: by conditional likelihood, or with a `margin` above 0."""
+
+    method = "refined-hmm"
+
+    margin: float = number(0.0, 0, 30)
+    rounds: int = number(5, 1, whole=True)
+
+    @classmethod
+    def of(cls, trained: HMM, **options: Any) -> Self:
+        """A copy of a trained HMM, which `fit` then only refines."""
+        return cls.restore(trained.state()).set_params(warm_start=True, **options)
+
+    def fit(
+        self,
+        sequences: Iterable[Any],
+        labels: Iterable[Sequence[Any] | None] | None = None,
+        sample_weight: Iterable[float] | None = None,
+    ) -> Self:
+        self._check_options()
+        data = as_labelled(sequences, labels, sample_weight)
+        if not (self.warm_start and hasattr(self, "classes_")):
+            super().fit(*data)
+        data = with_scheme(data, "none", self.scheme_)[0]
+        classes, targets = encode_targets(data, self.classes_)
+        if new := classes[len(self.classes_) :]:
+            raise DataError(
+                f"The HMM has no label {new[0]!r:.40}, and refining adds none. Train it on these data first."
+            )
+        tokens = in_capitals(data.sequences) if self.residues_ else data.sequences
+        evidence = Evidence(tokens, targets, self.emissions_, len(classes))
+        history: list[Record] = []
+        with progress(self.verbose) as report:
+            for estimate, objective in refine(evidence, self._estimate, self.margin, self.rounds, self.threads):
+                history.append({"iteration": len(history) + 1, "objective": objective})
+                self._install(estimate, history, self._dictionary, self._lengths)
+                report(len(history) / self.rounds, history[-1])
+        return self
