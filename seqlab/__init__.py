@@ -32,10 +32,14 @@ __all__ = [
     "preset",
     "read",
 ]
+_LATER = {"compare": "comparison", "compare_genes": "comparison"}
+_LATER |= {"evaluate": "evaluation.outcome", "score_predictions": "evaluation.predictions"}
 
 
 def __getattr__(name: str) -> Any:
-    """`seqlab.bio` is imported on first use, to keep start-up short for text."""
-    if name != "bio":
+    """These are imported on first use, to keep start-up short."""
+    if name == "bio":
+        return import_module("seqlab.bio")
+    if name not in _LATER:
         raise AttributeError(f"module 'seqlab' has no attribute {name!r}")
-    return import_module("seqlab.bio")
+    return getattr(import_module(f"seqlab.{_LATER[name]}"), name)

@@ -1,6 +1,7 @@
 """Plain data: corpora, sentences and tokens."""
 
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 from seqlab.spans import Span
@@ -34,6 +35,12 @@ class Corpus:
 
     def __len__(self) -> int:
         return len(self.sequences)
+
+    def only(self, picks: Sequence[int]) -> "Corpus":
+        """These sequences, without their spellings."""
+        return replace(
+            self, sequences=[self.sequences[s] for s in picks], labels=[self.labels[s] for s in picks], spellings=[]
+        )
 
     def __repr__(self) -> str:
         return f"<Corpus of {len(self):,} sequences, {sum(map(len, self.sequences)):,} tokens>"

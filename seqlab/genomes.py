@@ -1,6 +1,7 @@
 """Plain data: genomes and their genes."""
 
 import re
+from collections import defaultdict
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
@@ -50,14 +51,25 @@ class Genome:
 
     def pieces(self, places: Iterable[tuple[str, int, int]]) -> "Genome":
         """A draft whose contigs are these stretches, as (contig, start, end), with the genes that lie in them."""
-        draft = Genome({})
+        draft, marked = Genome({}), [defaultdict[str, list[Gene]](list) for _ in range(2)]
+        for by_contig, genes in zip(marked, (self.genes, self.pseudogenes), strict=True):
+            for gene in genes:
+                by_contig[gene.contig].append(gene)
         for contig, first, last in places:
             name = f"{contig}:{first + 1}-{last}"
             draft.sequences[name] = self.sequences[contig][first:last]
-            for whole, cut in (self.genes, draft.genes), (self.pseudogenes, draft.pseudogenes):
-                near = [gene for gene in whole if gene.start < last - 6 and gene.end > first + 6]
-                cut += [gene.within(first, last, name) for gene in near if gene.contig == contig]
+            for by_contig, cut in zip(marked, (draft.genes, draft.pseudogenes), strict=True):
+                near = [gene for gene in by_contig[contig] if gene.start < last - 6 and gene.end > first + 6]
+                cut += [gene.within(first, last, name) for gene in near]
         return draft
+
+    def stretches(self, *spans: tuple[int, int]) -> "Genome":
+        """The same, for positions in the contigs laid end to end."""
+        places, offset = [], 0
+        for contig, length in self.lengths.items():
+            places += [(contig, max(0, first - offset), min(length, last - offset)) for first, last in spans]
+            offset += length
+        return self.pieces(place for place in places if place[1] < place[2])
 
     def renamed(self, names: Collection[str], source: str, target: str) -> "Genome":
         """With its contigs called as in `names`, which may have or lack an accession's version."""

@@ -11,7 +11,8 @@ from seqlab.errors import InputTypeError, ModelFileError, OptionError, missing_c
 from seqlab.evaluation.inspection import explain
 from seqlab.io.crfsuite_file import MAGIC, parse_crfsuite
 from seqlab.io.files import PathLike
-from seqlab.io.model_file import read_model, write_model
+from seqlab.io.model_file import packed_size, read_model, write_model
+from seqlab.io.page import TaggedSentences
 from seqlab.models import crf, decision, hmm, memm, naive_bayes, refined_hmm
 from seqlab.models.imported import crfsuite_state
 from seqlab.models.probabilities import ProbabilisticModel
@@ -35,7 +36,7 @@ class Tagger(ProbabilisticModel):
         """Sentences of tagged tokens. A blank line ends a sentence; with `lines`, so does any line break."""
         if not isinstance(text, str):
             raise InputTypeError(f"tag_text takes one string, not {text!r:.40}. For a list of tokens, use tag.")
-        tagged = []
+        tagged = TaggedSentences()
         for batch in self.split_text([text], lines):
             for each, labels in zip(batch, self.predict([sentence.tokens for sentence in batch]), strict=True):
                 fields = zip(each.tokens, labels, each.starts, each.ends, strict=True)
@@ -70,6 +71,10 @@ class Tagger(ProbabilisticModel):
     def save(self, path: PathLike) -> None:
         """Write one file, which `seqlab.load` opens. A file already there is replaced only by a complete one."""
         write_model(path, self.state())
+
+    def saved_size(self) -> int:
+        """In bytes."""
+        return packed_size(self.state())
 
     def state(self) -> State:
         tokenizer = self.tokenizer and self.tokenizer.state()

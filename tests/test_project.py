@@ -23,6 +23,7 @@ LAYERS = [
     ["text", "bio"],
     ["evaluation"],
     ["taggers", "emissions"],
+    ["comparison"],
     ["__init__"],
     ["cli", "integrations"],
 ]

@@ -15,6 +15,7 @@ COMMANDS = {
     "tag": "tag",
     "train": "train",
     "eval": "evaluate",
+    "compare": "compare",
     "inspect": "inspect",
     "sample": "sample",
     "score": "score",

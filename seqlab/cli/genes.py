@@ -101,10 +101,6 @@ def evaluate(predicted: str, reference: str, as_json: bool) -> None:
     if as_json:
         print(json.dumps(scores))
         return
-    print(f"{'':<28}{'Precision':>10}{'Recall':>9}{'F1':>9}{'Reference':>12}{'Predicted':>12}")
-    for key, name in ROWS.items():
-        print(
-            "{:<28}{precision:>10.2%}{recall:>9.2%}{f1:>9.2%}{reference:>12,}{predicted:>12,}".format(
-                name, **scores[key]
-            )
-        )
+    from seqlab.cli.tables import print_matches
+
+    print_matches("Matched by", {name: scores[key] for key, name in ROWS.items()})

@@ -1,6 +1,7 @@
 """Options that several commands share."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import reduce
 from typing import Any
 
@@ -27,6 +28,21 @@ seed = click.option(
 quiet = click.option("-q", "--quiet", is_flag=True, help="Show no progress or summary.")
 credit = click.option("--credit", help="The data's makers and licence, to keep in the model.")
 as_json = click.option("--json", "as_json", is_flag=True, help="Write one JSON object, with scores from 0 to 1.")
+features = click.option(
+    "--features",
+    metavar="COLUMNS",
+    callback=lambda _, __, names: names and ([] if names == "none" else names.split(",")),
+    help="Further columns to learn from, with commas between; or none.",
+)
+
+
+@contextmanager
+def needing(extra: str) -> Iterator[None]:
+    """For imports from an optional dependency."""
+    try:
+        yield
+    except ModuleNotFoundError as error:
+        raise OptionError(f'This needs {error.name}. In a clone of seqlab, run: pip install ".[{extra}]"') from None
 
 
 def check_model_output(path: str, *inputs: PathLike | None) -> None:

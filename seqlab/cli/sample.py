@@ -4,7 +4,7 @@ import click
 import numpy as np
 
 from seqlab.corpus import Sentence
-from seqlab.io.writers import FORMATS, make_writer
+from seqlab.io.writers import FORMATS, OPENINGS, make_writer
 from seqlab.taggers import load
 
 
@@ -18,7 +18,9 @@ def sample(model_file: str, count: int, length: int | None, seed: int | None, fo
     """Draw new sequences from the HMM in MODEL."""
     model = load(model_file)
     write = None if format == "text" else make_writer(format, "upos" if model.column == "upos" else "xpos")
-    for tokens, labels in zip(*model.sample(count, length, seed, labels=True), strict=True):
+    drawn = model.sample(count, length, seed, labels=True)
+    print(OPENINGS.get(format, ""), end="")
+    for tokens, labels in zip(*drawn, strict=True):
         words = [token if isinstance(token, str) else ",".join(map(str, np.ravel(token))) for token in tokens]
         if write:
             print(write(Sentence(words, labels)), end="")

@@ -17,8 +17,7 @@ data_set_options = together(
     click.option("--streaming", is_flag=True, help="Read a Hugging Face data set without keeping a copy on disk."),
     click.option("--encoding", metavar="NAME", default="utf-8", help="The input's text encoding. Default: utf-8."),
 )
-options = together(
-    click.argument("place", metavar="SOURCE"),
+reading_options = together(
     click.option(
         "--label", metavar="COLUMN", help="The column of labels, by name or by number from 1; or their FASTA."
     ),
@@ -28,6 +27,7 @@ options = together(
     click.option("--input-format", "format", type=click.Choice(FORMATS), help="Default: by its name and first lines."),
     data_set_options,
 )
+options = together(click.argument("place", metavar="SOURCE"), reading_options)
 
 
 def take_source(given: dict[str, Any], **more: Any) -> Source:

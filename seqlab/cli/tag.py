@@ -10,7 +10,7 @@ from seqlab.cli import decoding, options, text_input
 from seqlab.errors import OptionError
 from seqlab.io.conllu import LABEL_COLUMNS
 from seqlab.io.files import STANDARD_STREAM, check_output, suffix_of, writing_text
-from seqlab.io.writers import FORMATS, SUFFIXES, Writer, each_path, make_writer
+from seqlab.io.writers import FORMATS, OPENINGS, SUFFIXES, Writer, each_path, make_writer
 
 
 @click.command()
@@ -39,10 +39,17 @@ def tag(
     decoder = decoding.Decoding(model, **given)
     kind, batches = text.sentences(model)
     if format is None and kind != "text":  # A corpus comes back as one.
-        format = "jsonl" if decoder.adds_fields or kind == "jsonl" else kind if kind in FORMATS else "conll"
-    decoder.with_spans = format == "jsonl"
-    write = _writer(format, output, column if label or column in LABEL_COLUMNS else "xpos", decoder.adds_fields)
+        format = (
+            "jsonl"
+            if decoder.adds_fields or kind == "jsonl"
+            else kind
+            if kind in ("conllu", "fasta", "slash")
+            else "conll"
+        )
+    decoder.with_spans = format in ("jsonl", "html")
+    write = _writer(format, output, column if label or column in LABEL_COLUMNS else "xpos", decoder)
     with writing_text(output) as stream:
+        stream.write(OPENINGS.get(format or "", ""))
         for batch in filter(None, batches):
             decoder.label(batch)
             stream.write("".join(map(write, batch)))
@@ -50,8 +57,8 @@ def tag(
                 stream.flush()
 
 
-def _writer(format: str | None, output: str, column: str, adds_fields: bool) -> Writer:
-    if format in ("conllu", "fasta") and adds_fields:
+def _writer(format: str | None, output: str, column: str, decoder: decoding.Decoding) -> Writer:
+    if format in ("conllu", "csv", "fasta") and decoder.adds_fields:
         raise OptionError(
             f"{format} has no place for probabilities or further paths. Use --format jsonl, conll or slash."
         )
@@ -59,4 +66,4 @@ def _writer(format: str | None, output: str, column: str, adds_fields: bool) -> 
         from seqlab.cli.terminal import interlinear
 
         return each_path(interlinear, "{:.1%}\n")
-    return make_writer(format or "slash", column)
+    return make_writer(format or "slash", column, decoder.model.scheme_)

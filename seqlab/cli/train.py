@@ -17,7 +17,7 @@ from seqlab.io.files import read_blocks
 from seqlab.io.lists import read_tag_dictionary, read_word_list, read_word_vectors
 from seqlab.io.sources import Source
 from seqlab.spans import SCHEMES
-from seqlab.taggers import METHODS, Tagger, load
+from seqlab.taggers import HMM, METHODS, RefinedHMM, Tagger, load
 from seqlab.text.running_text import shows_spelling
 from seqlab.text.tokenizer import Tokenizer
 
@@ -26,7 +26,7 @@ from seqlab.text.tokenizer import Tokenizer
 @source.options
 @click.option("-o", "--output", metavar="MODEL", required=True, help="The model file to write.")
 @click.option("--method", type=click.Choice(list(METHODS)), help="The kind of model. Default: crf.")
-@click.option("--features", metavar="COLUMNS", help="Further columns to learn from, with commas between; or none.")
+@options.features
 @click.option("--tagset", help="Map an NLTK corpus's tags, as with universal.")
 @click.option("--scheme", type=click.Choice(["auto", "none", *SCHEMES]), help="Of span labels. Default: auto.")
 @click.option("--word-list", "lists", multiple=True, metavar="FILE", help="Names of one kind, one a line. Repeatable.")
@@ -44,6 +44,7 @@ from seqlab.text.tokenizer import Tokenizer
 @click.option("--tag-dictionary", metavar="FILE", help="For an HMM: lines of a word and the labels it may have.")
 @click.option("--unlabelled", metavar="SOURCE", help="For an HMM: text or CoNLL-U to learn from without labels.")
 @click.option("--restarts", type=int, metavar="N", help="For an HMM without labels: keep the best of N starts.")
+@click.option("--margin", type=float, help="For refined-hmm: 0, the default, is conditional likelihood; try 1.")
 @click.option("--start-from", metavar="MODEL", help="Go on training this model.")
 @click.option("--abbreviations", metavar="FILE", help="Words such as Prof., whose full stop ends no sentence.")
 @options.credit
@@ -53,7 +54,6 @@ from seqlab.text.tokenizer import Tokenizer
 def train(
     output: str,
     method: str | None,
-    features: str | None,
     lists: tuple[str, ...],
     vectors: str | None,
     dev: str | None,
@@ -70,8 +70,7 @@ def train(
 
     It gets a tokenizer too if the corpus shows how its words were written.
     """
-    columns = None if features is None else [] if features == "none" else features.split(",")
-    where = source.take_source(settings, features=columns)
+    where = source.take_source(settings)
     options.check_model_output(
         output,
         where.place,
@@ -85,9 +84,9 @@ def train(
         vectors,
         *lists,
     )
-    if start_from and (templates or method or lists or vectors):
-        raise OptionError("--start-from keeps the earlier model's method and features. Leave those options out.")
-    model: Any = load(start_from).set_params(warm_start=True) if start_from else METHODS[method or "crf"]()
+    model = (
+        _earlier(start_from, method, bool(templates or lists or vectors)) if start_from else METHODS[method or "crf"]()
+    )
     settings["templates"] = templates and "".join(read_blocks(templates)).splitlines()
     settings["tag_dictionary"] = tag_dictionary and read_tag_dictionary(tag_dictionary)
     settings["word_lists"] = {Path(path).name: read_word_list(path) for path in lists} or None
@@ -98,9 +97,9 @@ def train(
     without_labels = settings["n_states"] or (tag_dictionary and not where.label and not unlabelled)
     where = replace(where, likely_label=model.column, likely_features=model.feature_columns)
     corpus = _unlabelled(where) if without_labels else where.corpus()
-    alike = replace(where, likely_label=corpus.column, features=corpus.features)
-    held_out = None if without_labels and not dev else _held_out(alike, dev)
-    extras = {"dev": held_out} if held_out and model.method != "hmm" else {}  # Counting has nothing to stop early.
+    alike = where.like(corpus)
+    held_out = alike.beside(dev, "dev").corpus() if dev else None if without_labels else alike.dev_corpus()
+    extras = {"dev": held_out} if held_out and not model.generative else {}  # Counting has nothing to stop early.
     model.column, model.feature_columns, model.credit = corpus.column, corpus.features, credit or model.credit
     if not quiet:
         n_tokens, column = sum(map(len, corpus.sequences)), f", column {corpus.column}" if corpus.column else ""
@@ -126,23 +125,23 @@ def train(
         print(f"Saved {output}: {len(model.classes_)} labels, {time.perf_counter() - started:.1f} s.", file=sys.stderr)
 
 
+def _earlier(path: str, method: str | None, new_features: bool) -> Any:
+    model = load(path)
+    if method == RefinedHMM.method and type(model) is HMM and not new_features:
+        return RefinedHMM.of(model)
+    if new_features or method not in (None, model.method):
+        raise OptionError("--start-from keeps the earlier model's method and features. Leave those options out.")
+    return model.set_params(warm_start=True)
+
+
 def _configure(model: Tagger, settings: dict[str, Any], sources: dict[str, str | None]) -> None:
     given = {name: value for name, value in (settings | sources).items() if value is not None}
-    for name in (
-        given.keys() - model.get_params().keys() - ({"dev", "unlabelled"} if model.method == "hmm" else {"dev"})
-    ):
+    for name in given.keys() - model.get_params().keys() - ({"dev", "unlabelled"} if model.generative else {"dev"}):
         option = "--" + name.removeprefix("n_").replace("_", "-")
         raise OptionError(f"{option} does not apply to --method {model.method}.")
     if given.get("algorithm") == "adagrad":  # An earlier model's penalties do not apply to it.
         model.set_params(c1=None, c2=None)
     model.set_params(**{name: value for name, value in given.items() if name not in sources})
-
-
-def _held_out(training: Source, dev: str | None) -> Corpus | None:
-    if dev is None:
-        return training.dev_corpus()
-    other = replace(training, place=dev, split=None, default_split="dev")
-    return (replace(other, config=None, revision=None, tagset=None) if other.is_text_file else other).corpus()
 
 
 def _unlabelled(where: Source, tokenizer: Tokenizer | None = None) -> Corpus:

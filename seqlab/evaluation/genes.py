@@ -1,14 +1,44 @@
 """Scores for predicted genes."""
 
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable, Mapping
-from typing import Any
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import Any, NamedTuple
 
+import numpy as np
+
+from seqlab.arrays import Array, bounds_from
 from seqlab.errors import DataError
 from seqlab.genomes import Gene
 from seqlab.matches import Matches
 
 SHORT = 300  # Bases. Genes under this are the hard ones.
+STRETCH = 10_000  # Bases. Mistakes further apart are taken as independent.
+
+
+class GeneOutcome(NamedTuple):
+    reference: list[Gene]
+    predicted: list[Gene]
+    lengths: dict[str, int]
+
+    @classmethod
+    def joined(cls, parts: Sequence["GeneOutcome"]) -> "GeneOutcome":
+        reference, predicted = [g for part in parts for g in part.reference], [g for p in parts for g in p.predicted]
+        return cls(reference, predicted, {name: size for part in parts for name, size in part.lengths.items()})
+
+    @property
+    def units(self) -> Array:
+        """Matches by 3' end in each stretch of the genome: see `resampling.py`."""
+        firsts = bounds_from(np.array([size // STRETCH + 1 for size in self.lengths.values()]))
+        offsets, key = dict(zip(self.lengths, firsts, strict=False)), gene_keys(self.lengths)["stop"]
+        wanted, found = set(map(key, self.reference)), set(map(key, self.predicted))
+        places = (
+            [offsets[contig] + at // STRETCH for contig, _, at in each] for each in (wanted & found, wanted, found)
+        )
+        return np.column_stack([np.bincount(np.array(each, int), minlength=firsts[-1]) for each in places])
+
+    def scores(self) -> dict[str, Any]:
+        scores = gene_scores(*self)
+        return {"f1": scores["stop"]["f1"]} | scores
 
 
 def gene_scores(reference: list[Gene], predicted: list[Gene], lengths: Mapping[str, int]) -> dict[str, Any]:
@@ -26,10 +56,10 @@ def gene_scores(reference: list[Gene], predicted: list[Gene], lengths: Mapping[s
     return scores | {"nucleotide": Matches(n_wanted + n_found - n_either, n_wanted, n_found).scores()}
 
 
-def gene_keys(lengths: Mapping[str, int]) -> dict[str, Callable[[Gene], Hashable]]:
+def gene_keys(lengths: Mapping[str, int]) -> dict[str, Callable[[Gene], Any]]:
     """What two genes must share to match."""
 
-    def stop(gene: Gene) -> Hashable:
+    def stop(gene: Gene) -> tuple[str, str, int]:
         position, length = gene.end - 1 if gene.strand == "+" else gene.start, lengths.get(gene.contig)
         return gene.contig, gene.strand, position % length if length else position
 

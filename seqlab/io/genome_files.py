@@ -1,5 +1,6 @@
 """Opens a genome as FASTA, GenBank or GFF3, by its first line."""
 
+import os
 import re
 from collections.abc import Iterable
 from dataclasses import replace
@@ -8,7 +9,7 @@ from typing import NamedTuple
 from seqlab.errors import DataError
 from seqlab.genomes import Gene, Genome, unversioned
 from seqlab.io import fasta, genbank, gff3
-from seqlab.io.files import PathLike, display_name, read_blocks
+from seqlab.io.files import PathLike, display_name, read_blocks, suffix_of
 
 _CIRCULAR = re.compile(
     r"\bcircular\b(?! ?[=:] ?(false|no?\b))|complete (genome|chromosome)|(plasmid|chromosome)\b.{0,200}complete seq"
@@ -28,7 +29,20 @@ def genome_format(opening: str) -> str | None:
     rest = opening[_COMMENTS.match(opening).end() :]  # type: ignore[union-attr]
     if opening.lstrip().startswith("##gff") or re.match(r"([^\t\n]*\t){3}[0-9]+\t[0-9]+\t[^\t\n]*\t[-+.?]\t", rest):
         return "gff3"
-    return "fasta" if fasta.looks_like_fasta(rest) else "genbank" if re.search(r"^LOCUS ", rest, re.MULTILINE) else None
+    return (
+        "fasta"
+        if fasta.looks_like_fasta(rest)
+        else "genbank"
+        if re.search(r"^LOCUS {2}|\ALOCUS ", rest, re.MULTILINE)
+        else None
+    )
+
+
+def marks_genes(path: str) -> bool:
+    """Whether it is a GenBank or GFF3 file."""
+    if not os.path.isfile(path) or suffix_of(path) == ".parquet":
+        return False
+    return genome_format(next(read_blocks(path, "latin-1")).removeprefix("ï»¿")[:100_000]) in ("gff3", "genbank")
 
 
 def read_genome(path: PathLike, annotation: PathLike | None = None, *, genes: bool = True) -> Genome:

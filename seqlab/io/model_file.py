@@ -1,6 +1,7 @@
 """The model file: a compressed .npz of arrays and one JSON document, with a version and a checksum. No pickles."""
 
 import hashlib
+import io
 import json
 import zipfile
 from collections.abc import Callable, Iterable
@@ -19,6 +20,16 @@ Restored = TypeVar("Restored")
 
 
 def write_model(path: PathLike, state: State) -> None:
+    with replacing(path) as draft:
+        _pack(draft, state)
+
+
+def packed_size(state: State) -> int:
+    _pack(file := io.BytesIO(), state)
+    return file.getbuffer().nbytes
+
+
+def _pack(file: PathLike | BinaryIO, state: State) -> None:
     arrays: dict[str, Array] = {}
 
     def store(value: Any) -> Any:
@@ -32,7 +43,7 @@ def write_model(path: PathLike, state: State) -> None:
     document = json.dumps(state, default=store, separators=(",", ":")).encode()
     members = {"model": np.frombuffer(document, np.uint8), **arrays}
     members |= {"checksum": _checksum(members.values()), "version": np.array([VERSION])}
-    with replacing(path) as draft, zipfile.ZipFile(draft, "w", zipfile.ZIP_DEFLATED, compresslevel=6) as archive:
+    with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=6) as archive:
         for name, array in members.items():
             with archive.open(name + ".npy", "w", force_zip64=True) as member:
                 np.lib.format.write_array(member, array, allow_pickle=False)

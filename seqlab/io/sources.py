@@ -108,6 +108,15 @@ class Source:
             raise DataError(f"{self.name} has no sentences.")
         return corpus
 
+    def like(self, corpus: Corpus) -> "Source":
+        """One that reads the columns that this corpus was read from."""
+        return replace(self, likely_label=corpus.column, features=corpus.features)
+
+    def beside(self, place: str, split: str) -> "Source":
+        """Another source that is read the same way. Of a data set, it takes this split."""
+        other = replace(self, place=place, split=None, default_split=split)
+        return replace(other, config=None, revision=None, tagset=None) if other.is_text_file else other
+
     def dev_corpus(self) -> Corpus | None:
         """The development split that goes with a data set's training split, if it has one."""
         if (self.is_text_file and BY_SUFFIX.get(suffix_of(self.place)) != "fasta") or self.split not in (None, "train"):

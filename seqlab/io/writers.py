@@ -1,21 +1,27 @@
 """The formats in which tagged sentences are written."""
 
+import csv
+import io
 import json
+import re
 from collections.abc import Callable
 from dataclasses import replace
-from itertools import count
+from itertools import count, repeat
 
 from seqlab.corpus import Sentence, words_of
-from seqlab.io import conllu, residues
+from seqlab.io import conllu, page, residues
 from seqlab.io.fasta import Record
+from seqlab.spans import Scheme
 
 Writer = Callable[[Sentence], str]
-FORMATS = ["slash", "conllu", "conll", "jsonl", "fasta"]
+FORMATS = ["slash", "conllu", "conll", "jsonl", "csv", "html", "fasta"]
 SUFFIXES = {".conllu": "conllu", ".conll": "conll", ".tsv": "conll", ".jsonl": "jsonl", ".json": "jsonl"}
-SUFFIXES |= {".fasta": "fasta", ".3line": "fasta"}
+SUFFIXES |= {".csv": "csv", ".html": "html", ".htm": "html", ".fasta": "fasta", ".3line": "fasta"}
+OPENINGS = {"csv": "sentence_id,word,tag\n", "html": page.OPENING}
+_FORMULA = re.compile(r"(?![-+]?[0-9.,]*$)\s*[-+=@].")
 
 
-def make_writer(format: str, column: str) -> Writer:
+def make_writer(format: str, column: str, scheme: Scheme | None = None) -> Writer:
     """`column` is where CoNLL-U gets the labels."""
     numbers = count(1)
     if format == "fasta":
@@ -27,6 +33,8 @@ def make_writer(format: str, column: str) -> Writer:
         "slash": each_path(_slash, "{:.6g}\t", "\n"),
         "conll": each_path(_conll, "# probability = {:.6g}\n"),
         "jsonl": _json_line,
+        "csv": lambda sentence: _csv_rows(sentence, next(numbers)),
+        "html": each_path(lambda sentence: page.format_sentence(sentence, scheme), "<p>Probability {:.3g}</p>"),
     }[format]
 
 
@@ -62,6 +70,14 @@ def _conll(sentence: Sentence) -> str:
     tokens = [token if isinstance(token, str) else "\t".join(token) for token in sentence.tokens]
     pairs = zip(tokens, _with_confidence(sentence, "\t"), strict=True)
     return "".join([f"{token}\t{label}\n" for token, label in pairs]) + "\n"
+
+
+def _csv_rows(sentence: Sentence, number: int) -> str:
+    """What a spreadsheet would run as a formula gets an apostrophe before it."""
+    columns = words_of(sentence.tokens), map(str, sentence.labels)
+    cells = (["'" + cell if _FORMULA.match(cell) else cell for cell in column] for column in columns)
+    csv.writer(rows := io.StringIO(), lineterminator="\n").writerows(zip(repeat(number), *cells))
+    return rows.getvalue()
 
 
 def _json_line(sentence: Sentence) -> str:

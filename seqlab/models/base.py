@@ -9,6 +9,7 @@ import numpy as np
 
 from seqlab.arrays import Array, bounds_of, chunks, split
 from seqlab.errors import DataError, NoPathError, NotFittedError, OptionError
+from seqlab.io.page import TaggedSentence, TaggedSentences
 from seqlab.lattice import inference
 from seqlab.lattice.chain import Chain, Lattice, PairChain
 from seqlab.models.constraints import Constraints, Costs, Forbidden, LabelIndex, Pins, cost_matrix
@@ -154,14 +155,14 @@ class Model(Options):
         if type(tokens) is not list or not hasattr(self, "classes_"):
             [tokens] = self.checked([tokens])
         labels = self.predict([tokens])[0] if self.residues_ else self.predict_one(tokens)
-        return list(zip(tokens, labels))  # noqa: B905 (a keyword would triple the cost of zip)
+        return TaggedSentence(zip(tokens, labels))  # noqa: B905 (a keyword would triple the cost of zip)
 
     def predict_one(self, tokens: Any) -> list[Any]:
         return self._class_array.take(inference.best_paths(self.lattice([tokens]))).tolist()
 
     def tag_sents(self, sentences: Iterable[Any]) -> list[list[tuple[Any, str]]]:
         sequences = self.checked(sentences)
-        return list(map(list, map(zip, sequences, self.predict(sequences))))
+        return TaggedSentences(map(list, map(zip, sequences, self.predict(sequences))))
 
     def score(self, sequences: Iterable[Any], labels: Iterable[Sequence[str]]) -> float:
         """The share of tokens labelled right."""

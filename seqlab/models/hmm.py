@@ -13,7 +13,7 @@ from seqlab.features.residues import in_capitals
 from seqlab.lattice import inference
 from seqlab.lattice.chain import Lattice
 from seqlab.models.baum_welch import Estimate
-from seqlab.models.emissions import Categorical, Emissions, WordEmissions
+from seqlab.models.emissions import Categorical, Emissions, Multinomial, WordEmissions
 from seqlab.models.emissions.base import restore_emissions
 from seqlab.models.hmm_training import TrainableHMM
 from seqlab.models.inputs import as_matched
@@ -101,7 +101,8 @@ class HMM(TrainableHMM):
 
     def lattice(self, sequences: Any, exact: bool = False) -> Lattice:
         transitions, emissions = self._estimate
-        scores = emissions.scores(emissions.encode(in_capitals(sequences) if self.residues_ else sequences), exact)
+        tokens = in_capitals(sequences) if self.residues_ else sequences
+        scores = emissions.scores(emissions.encode(tokens), True) if exact else emissions.quick_scores(tokens)
         if self._dictionary:
             self._dictionary.mask(scores, sequences, self._index)
         return Lattice(scores, bounds_of(sequences), transitions.chain if exact else transitions.quick_chain)
@@ -109,7 +110,7 @@ class HMM(TrainableHMM):
     def predict_one(self, tokens: Any) -> list[Any]:
         transitions, emissions = self._estimate
         path = None
-        if isinstance(emissions, WordEmissions) and not self._dictionary:
+        if isinstance(emissions, WordEmissions | Multinomial) and not self._dictionary:
             path = emissions.scorer.best_path(tokens, transitions.quick_chain)
         return super().predict_one(tokens) if path is None else self._class_array.take(path).tolist()
 

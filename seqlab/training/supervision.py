@@ -39,6 +39,21 @@ def supervise(
             weights[:] = best_weights
 
 
+@contextmanager
+def activity(description: str, verbose: bool | None) -> Iterator[None]:
+    """As `progress`, for work whose length is not known."""
+    if verbose is False or not (sys.stderr and sys.stderr.isatty()):
+        if verbose:
+            print(description, file=sys.stderr)
+        yield
+        return
+    from rich.console import Console
+    from rich.text import Text
+
+    with Console(stderr=True).status(Text(description)):
+        yield
+
+
 def _describe(record: Record) -> str:
     dev = f", dev {record['dev_score']:.2%}" if "dev_score" in record else ""
     return f"Pass {record['iteration']}: objective {record['objective']:,.1f}{dev}"

@@ -24,7 +24,7 @@ from seqlab.training.problem import Step
 FOR_GENE, AGAINST_OTHERS, FOR_START = 10.0, -10.0, 9.0
 BATCH = 2000  # Candidates.
 STAGES = 2, 4, 8  # Epochs. The features depend on the weights, so each stage makes them anew.
-RATE, DECAY = 0.01, 0.2
+RATE, DECAY = 0.015, 0.12
 
 
 class Batch(NamedTuple):

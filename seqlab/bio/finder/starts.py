@@ -24,7 +24,7 @@ _SITES, _CODON = len(SITE_OFFSETS), len(SITE_OFFSETS)
 _BANDS = np.append(0, _SITES + np.array([0, 1, 1 + (UPSTREAM < -20).sum(), 1 + len(UPSTREAM), len(_OFFSETS)]))
 N_SIGNALS = len(_BANDS) - 1  # the site, the codon, far upstream, near upstream, downstream
 # How many starts the general estimate is worth against the genome's own.
-_BUNDLED_PRIOR, _POSITION_PRIOR = 60.0, 500.0
+_BUNDLED_PRIOR, _POSITION_PRIOR = 150.0, 1500.0
 _USUAL_SHARE, _SHARE_PRIOR, _SHARPNESS = 0.8, 100.0, 3
 
 

@@ -38,6 +38,10 @@ class Emissions:
         """log p(observation | state) in padded rows. Unless `exact`: float32, and up to a constant a row."""
         raise NotImplementedError
 
+    def quick_scores(self, sequences: list[Any]) -> Array:
+        """For finding the best path."""
+        return self.scores(self.encode(sequences), False)
+
     def count(self, counts: list[Array], observations: Any, shares: Array) -> None:
         """Add observations to `counts`, each shared among the states as its row of `shares` says."""
         raise NotImplementedError

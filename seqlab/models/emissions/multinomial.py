@@ -11,8 +11,10 @@ from seqlab.arrays import Array
 from seqlab.errors import DataError
 from seqlab.features.attributes import Attributes, Features
 from seqlab.features.choice import choose_features, restore_features, vocabulary_of
+from seqlab.features.templated import TemplateFeatures
 from seqlab.models.emissions.base import Emissions, commonest, log, normalised
 from seqlab.models.options import check_prior
+from seqlab.models.scorer import Scorer
 from seqlab.native.kernel import kernel
 from seqlab.state import State
 from seqlab.training.weights import Layout, Parameters
@@ -64,14 +66,20 @@ class Multinomial(Emissions):
         return normalised(self.counts[0][1:] + self._added, 0)
 
     @cached_property
-    def _parameters(self) -> Parameters:
-        parameters = Parameters(Layout.dense(*self.counts[0].shape))
-        # Finite, as a feature with the value 0 must add 0.
-        parameters.weights.dense[1:, : self.counts[0].shape[1]] = np.maximum(log(self._probabilities), -1e4)
-        return parameters
+    def scorer(self) -> Scorer:
+        counts, parameters = self.counts[0][1:], Parameters(Layout.dense(*self.counts[0].shape))
+        logs, totals = parameters.weights.dense[1:, : counts.shape[1]], counts.sum(axis=0) + self._added * len(counts)
+        shares = np.add(counts, self._added, dtype=np.float32) / np.maximum(totals, 1e-30).astype(np.float32)
+        shares[:, totals == 0] = 1 / max(1, len(counts))
+        np.maximum(log(shares), -1e4, out=logs)  # Finite, as a feature with the value 0 must add 0.
+        return Scorer(self._known, parameters)
 
     def scores(self, observations: Attributes, exact: bool) -> Array:
-        return self._parameters.scores(observations).astype(np.float64 if exact else np.float32, copy=False)
+        return self.scorer.parameters.scores(observations).astype(np.float64 if exact else np.float32, copy=False)
+
+    def quick_scores(self, sequences: list[Any]) -> Array:
+        is_text = isinstance(self.features, TemplateFeatures)  # It has no values to check.
+        return self.scorer.scores(sequences)[0] if is_text else super().quick_scores(sequences)
 
     def count(self, counts: list[Array], observations: Attributes, shares: Array) -> None:
         _tally(*observations[:3], shares, counts[0])

@@ -1,0 +1,74 @@
+"""Comparing gene models on annotated genomes."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+import numpy as np
+
+from seqlab.arrays import Array
+from seqlab.bio.gene_models import FEWEST_GENES, GENE_METHODS, GeneModel, find_genes
+from seqlab.comparison.results import Comparison
+from seqlab.comparison.task import fold_edges
+from seqlab.comparison.trials import run_trials
+from seqlab.errors import DataError
+from seqlab.evaluation.genes import GeneOutcome
+from seqlab.genomes import Gene, Genome
+from seqlab.io.model_file import packed_size
+
+
+def compare_genes(
+    genomes: Sequence[Genome],
+    methods: Iterable[str] = GENE_METHODS,
+    *,
+    folds: int | None = None,
+    curves: bool = False,
+    seed: int = 0,
+    threads: int | None = None,
+    verbose: bool | None = None,
+) -> Comparison:
+    """The last genome is the test, and the others train. A single one is cross-validated, by default in halves."""
+    return run_trials(GeneTask(genomes, folds, seed, threads), {name: name for name in methods}, curves, seed, verbose)
+
+
+class GeneTask:
+    """Its data are lists of genomes."""
+
+    metric, unit, least = "3′ end F1", "bases", 30_000
+
+    def __init__(self, genomes: Sequence[Genome], folds: int | None, seed: int, threads: int | None) -> None:
+        self.seed, self.threads = seed, threads
+        if len(genomes) > 1 and folds is not None:
+            raise DataError("Give a test genome or a number of folds, not both.")
+        if not genomes or not genomes[-1].genes:
+            raise DataError("There are no annotated genes (CDS) to score against.")
+        self.splits = [(list(genomes[:-1]), [genomes[-1]])]
+        if len(genomes) == 1:
+            [whole] = genomes
+            edges = fold_edges(whole.size, folds or 2)
+            self.splits = [([whole.stretches((0, a), (b, whole.size))], [whole.stretches((a, b))]) for a, b in edges]
+
+    def size(self, data: list[Genome]) -> int:
+        return sum(genome.size for genome in data)
+
+    def part(self, data: list[Genome], share: float, random: np.random.Generator) -> list[Genome] | None:
+        starts = (random.random(len(data)) * (1 - min(share, 1))).tolist()
+        parts = [g.stretches((int(a * g.size), int((a + share) * g.size))) for g, a in zip(data, starts, strict=True)]
+        return [part for part in parts if len(part.genes) >= FEWEST_GENES] or None
+
+    def fit(self, method: str, data: list[Genome]) -> GeneModel:
+        return GeneModel.train(data, method, seed=self.seed, verbose=False)
+
+    def predict(self, model: GeneModel, data: list[Genome]) -> list[Gene]:
+        return find_genes(data[0], model=model, threads=self.threads)
+
+    def outcome(self, model: GeneModel, train: Any, test: list[Genome], predicted: list[Gene]) -> GeneOutcome:
+        return GeneOutcome(test[0].genes, predicted, test[0].lengths)
+
+    def units(self, model: GeneModel, test: list[Genome]) -> Array:
+        return self.outcome(model, None, test, self.predict(model, test)).units
+
+    def joined(self, outcomes: Any) -> GeneOutcome:
+        return GeneOutcome.joined(outcomes)
+
+    def saved_size(self, model: GeneModel) -> int:
+        return packed_size(model.state())

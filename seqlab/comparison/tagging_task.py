@@ -1,0 +1,95 @@
+"""Comparing taggers on a corpus."""
+
+from collections.abc import Iterable, Mapping
+from itertools import chain
+from typing import Any
+
+import numpy as np
+
+from seqlab.arrays import Array
+from seqlab.comparison.results import Comparison
+from seqlab.comparison.task import fold_edges
+from seqlab.comparison.trials import run_trials
+from seqlab.corpus import Corpus, words_of
+from seqlab.errors import DataError
+from seqlab.evaluation.outcome import Outcome, in_scheme
+from seqlab.features.choice import residue_kind
+from seqlab.models.inputs import as_labelled
+from seqlab.spans import Scheme
+from seqlab.taggers import Tagger
+
+FOLDS = 5
+
+
+def compare(
+    models: Iterable[Tagger] | Mapping[str, Tagger],
+    train: Corpus,
+    test: Corpus | None = None,
+    *,
+    folds: int | None = None,
+    curves: bool = False,
+    seed: int = 0,
+    verbose: bool | None = None,
+) -> Comparison:
+    """Trains a copy of each model and scores it on `test`; without that, by cross-validation."""
+    if not isinstance(models, Mapping):
+        listed = list(models)
+        names = [model.method for model in listed]
+        models = dict(zip(names if len(set(names)) == len(names) else map(repr, listed), listed, strict=True))
+    return run_trials(TaggingTask(train, test, folds), models, curves, seed, verbose)
+
+
+class TaggingTask:
+    unit, least = "tokens", 200
+
+    def __init__(self, train: Corpus, test: Corpus | None, folds: int | None) -> None:
+        train = Corpus(*as_labelled(train.sequences, train.labels)[:2])
+        self.scheme, self.has_words = Scheme.of(train.labels), _has_words(train.sequences)
+        self.metric = "Span F1" if self.scheme else "Accuracy"
+        if test is None:
+            if len(train) < 2:
+                raise DataError("Cross-validation needs two or more sentences. Give a test corpus too.")
+            edges = fold_edges(len(train), folds or min(FOLDS, len(train)))
+            self.splits = [(train.only([*range(a), *range(b, len(train))]), train.only(range(a, b))) for a, b in edges]
+            return
+        if folds is not None:
+            raise DataError("Give a test corpus or a number of folds, not both.")
+        test = Corpus(*as_labelled(test.sequences, test.labels)[:2])
+        self.scheme, self.splits = self.scheme and (Scheme.of(test.labels) or self.scheme), [(train, test)]
+        if not _labels(train) & _labels(test):
+            raise DataError("The test corpus has none of the training labels. Choose their column with --label.")
+
+    def size(self, data: Corpus) -> int:
+        return sum(map(len, data.sequences))
+
+    def part(self, data: Corpus, share: float, random: np.random.Generator) -> Corpus | None:
+        part = data.only(sorted(random.permutation(len(data))[: max(1, round(share * len(data)))].tolist()))
+        return part if _labels(part) else None
+
+    def fit(self, method: Any, data: Corpus) -> Tagger:
+        return type(method)(**method.get_params(deep=False) | {"verbose": False}).fit(data.sequences, data.labels)
+
+    def predict(self, model: Tagger, data: Corpus) -> list[Any]:
+        return model.predict(data.sequences)
+
+    def outcome(self, model: Tagger, train: Corpus, test: Corpus, predicted: list[Any]) -> Outcome:
+        words = set(chain.from_iterable(map(words_of, train.sequences))) if self.has_words else None
+        return Outcome.of(model, test, predicted, self.scheme).knowing(words)
+
+    def units(self, model: Tagger, test: Corpus) -> Array:
+        predicted = in_scheme(self.predict(model, test), model.scheme_, self.scheme)
+        return Outcome(test.sequences, test.labels, predicted, self.scheme).units
+
+    def joined(self, outcomes: Any) -> Outcome:
+        return Outcome.joined(outcomes)
+
+    def saved_size(self, model: Tagger) -> int:
+        return model.saved_size()
+
+
+def _labels(corpus: Corpus) -> set[Any]:
+    return {label for label in chain.from_iterable(corpus.labels) if isinstance(label, str | int | np.integer)}
+
+
+def _has_words(sequences: list[Any]) -> bool:
+    return isinstance(words_of(list(sequences[0]))[0], str) and not residue_kind(sequences)
