@@ -31,6 +31,11 @@ def test_crf(corpora, name, label, floor):
     [
         (seqlab.HMM, "english", "upos", 0.93),
         (seqlab.MEMM, "english", "upos", 0.953),
+        (seqlab.NaiveBayes, "english", "upos", 0.90),
+        (seqlab.Logistic, "english", "upos", 0.95),
+        (seqlab.Perceptron, "english", "upos", 0.95),
+        (seqlab.SVM, "english", "upos", 0.95),
+        (seqlab.RefinedHMM, "english", "upos", 0.938),
         (seqlab.CRF, "scottish", "xpos", 0.892),
     ],
 )

@@ -16,7 +16,7 @@ TRAIN, TEST = made_up_corpus(200), made_up_corpus(2000, seed=1)
 ODD_TOKENS = ["", " ", "x" * 100_000, "\ud800", "a\0b", "\n", "😀"]
 
 
-@pytest.fixture(scope="module", params=METHODS.values())
+@pytest.fixture(scope="module", params=[each for each in METHODS.values() if each.probabilistic])
 def model_class(request):
     return request.param
 

@@ -25,7 +25,8 @@ LAYERS = [
     ["taggers", "emissions"],
     ["comparison"],
     ["__init__"],
-    ["cli", "integrations"],
+    ["integrations"],
+    ["cli"],
 ]
 
 

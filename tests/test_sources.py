@@ -240,7 +240,10 @@ def test_a_model_that_needs_a_column_says_so(command, tmp_path):
     assert json.loads(command("eval", CORPORA / "sample.conll", "-m", model, "--json")[1])["f1"] == 1
 
 
-@pytest.mark.parametrize("entry", tomllib.loads((CORPORA / "catalogue.toml").read_text(encoding="utf-8")).values())
+CATALOGUE = tomllib.loads((CORPORA / "catalogue.toml").read_text(encoding="utf-8"))
+
+
+@pytest.mark.parametrize("entry", [entry for entry in CATALOGUE.values() if "labels" in entry])
 def test_every_catalogued_corpus_reads_without_options(corpora, entry):
     corpus = seqlab.read(corpora / entry["test"])
     assert (corpus.column, corpus.features, len(corpus) >= 500) == (entry["labels"][0], entry.get("features", []), True)

@@ -18,10 +18,18 @@ class Curves(dict[str, list[tuple[int, float]]]):
         for generative, rival in RIVALS:
             if len(self.get(generative, ())) > 1 and rival in self:
                 pairs = zip(self[generative], self[rival], strict=True)
-                sizes = [f"{size:,}" for (size, score), (_, other) in pairs if score > other]
-                where = f"at {', '.join(sizes)} {unit}" if sizes else "at none of these sizes"
-                found.append(f"The generative {generative} beats {rival} {where}.")
+                sizes = [size for (size, score), (_, other) in pairs if score > other]
+                found.append(f"The generative {generative} beats {rival} {self._where(sizes, rival, unit)}.")
         return found
+
+    def _where(self, sizes: list[int], method: str, unit: str) -> str:
+        tried = [size for size, _ in self[method]]
+        if len(sizes) in (0, len(tried)):
+            return "at every size tried" if sizes else "at no size tried"
+        listed = (
+            f"up to {sizes[-1]:,}" if sizes == tried[: len(sizes)] else "at " + " and ".join(map("{:,}".format, sizes))
+        )
+        return f"only {listed} training {unit}"
 
     def rows(self, unit: str) -> list[list[str]]:
         points = zip(*self.values(), strict=True)

@@ -9,6 +9,7 @@ import numpy as np
 from scipy import optimize, sparse
 from sklearn.base import clone, is_classifier
 from sklearn.dummy import DummyClassifier
+from sklearn.gaussian_process.kernels import DotProduct
 from sklearn.utils import all_estimators, get_tags
 
 from seqlab.arrays import Array, bounds_from, owners
@@ -25,17 +26,17 @@ from seqlab.models.transitions import Transitions
 from seqlab.state import State
 from seqlab.taggers import Tagger
 
-# Each with the limits that keep it to about a minute on a treebank.
+# Each with options, and with limits that keep it under a minute on a treebank.
 NAMED: dict[str, tuple[str, dict[str, Any], dict[str, Any]]] = {
     "neighbours": ("KNeighborsClassifier", {"metric": "cosine"}, {"max_tokens": 30_000}),
-    "tree": ("DecisionTreeClassifier", {"min_samples_leaf": 3}, {"max_features": 5000}),
+    "tree": ("DecisionTreeClassifier", {"min_samples_leaf": 3}, {"max_features": 2000, "max_tokens": 50_000}),
     "network": (
         "MLPClassifier",
-        {"hidden_layer_sizes": 64, "early_stopping": False, "tol": 0.02, "n_iter_no_change": 1},
+        {"hidden_layer_sizes": 64, "tol": 0.02, "n_iter_no_change": 1},
         {"max_features": 5000},
     ),
-    "gaussian-process": ("GaussianProcessClassifier", {}, {"max_tokens": 1500}),
-    "least-squares": ("RidgeClassifier", {"alpha": 30.0}, {}),
+    "gaussian-process": ("GaussianProcessClassifier", {"kernel": DotProduct(), "optimizer": None}, {"max_tokens": 700}),
+    "least-squares": ("RidgeClassifier", {"alpha": 30.0, "solver": "lsqr", "max_iter": 40}, {"max_features": 50_000}),
 }
 DENSE_FEATURES = 1000  # By default, for a classifier that takes no sparse matrix.
 HELD_OUT = 5  # One sequence in so many.
@@ -67,10 +68,6 @@ class Chained(Tagger):
             classifier = classes[kind](**options)
         except TypeError:
             raise OptionError(f"{kind} needs other estimators. In Python, give one to Chained.") from None
-        if name == "gaussian-process":  # Its default kernel suits a few dimensions, and rows here are far apart.
-            from sklearn.gaussian_process.kernels import DotProduct
-
-            classifier.set_params(kernel=DotProduct(), optimizer=None)
         return cls(classifier, **limits)
 
     def fit(self, sequences: Iterable[Any], labels: Iterable[Sequence[Any]]) -> Self:

@@ -20,10 +20,10 @@ def banned_moves(scheme: Scheme | None, classes: list[Any], forbidden: Forbidden
 
 
 def unseen_moves(labels: Array, bounds: Array, classes: list[Any]) -> list[tuple[Any, Any]]:
-    """Between labels that are common enough for that to be no accident, as from inside a cell to outside it."""
+    """From labels that are common enough for that to be no accident, as from inside a cell to outside it."""
     known = (labels[:-1] >= 0) & (labels[1:] >= 0)
     known[bounds[1:-1] - 1] = False
     counts = np.bincount((labels[:-1] * len(classes) + labels[1:])[known], minlength=len(classes) ** 2)
     counts = counts.reshape(len(classes), -1)
-    leaving, arriving = (counts.sum(axis=axis) - counts.diagonal() >= WELL_SEEN for axis in (1, 0))
-    return [(classes[i], classes[j]) for i, j in np.argwhere((counts == 0) & np.outer(leaving, arriving)) if i != j]
+    common = counts.sum(axis=1) - counts.diagonal() >= WELL_SEEN
+    return [(classes[i], classes[j]) for i, j in np.argwhere((counts == 0) & common[:, None]) if i != j]
