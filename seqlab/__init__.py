@@ -32,7 +32,7 @@ __all__ = [
     "preset",
     "read",
 ]
-_LATER = {"compare": "comparison", "compare_genes": "comparison"}
+_LATER = {"tag_file": "pipeline.tagging", "compare": "comparison", "compare_genes": "comparison"}
 _LATER |= {"evaluate": "evaluation.outcome", "score_predictions": "evaluation.predictions"}
 
 

@@ -1,6 +1,8 @@
 """Ragged batches as flat arrays: sequence s owns positions bounds[s] to bounds[s + 1]."""
 
-from collections.abc import Collection, Sized
+import gc
+from collections.abc import Collection, Iterator, Sized
+from contextlib import contextmanager
 from itertools import accumulate, pairwise
 from typing import Any, TypeAlias, TypeVar
 
@@ -11,6 +13,8 @@ Item = TypeVar("Item")
 
 
 def bounds_of(sequences: Collection[Sized]) -> Array:
+    if (known := getattr(sequences, "bounds", None)) is not None:
+        return known
     return np.fromiter(accumulate(map(len, sequences), initial=0), np.int64, len(sequences) + 1)
 
 
@@ -41,6 +45,26 @@ def split(items: list[Item], bounds: Array) -> list[list[Item]]:
     if len(bounds) == 2:
         return [items]
     return [items[start:end] for start, end in pairwise(bounds.tolist())]
+
+
+def weave(bounds: Array, *columns: list[str]) -> list[str]:
+    """For each sequence, the strings of its positions, taken from each column in turn."""
+    parts = [""] * (len(columns) * int(bounds[-1]))
+    for k, column in enumerate(columns):
+        parts[k :: len(columns)] = column
+    return ["".join(parts[start:end]) for start, end in pairwise((bounds * len(columns)).tolist())]
+
+
+@contextmanager
+def without_collections() -> Iterator[None]:
+    """For making a great many lists and no cycles. Python's collector would spend half the time on them."""
+    if enabled := gc.isenabled():  # Only the caller that stops it starts it again, whatever other threads do.
+        gc.disable()
+    try:
+        yield
+    finally:
+        if enabled:
+            gc.enable()
 
 
 def chunks(bounds: Array, size: int) -> list[slice]:

@@ -1,10 +1,11 @@
 """Plain data: corpora, sentences and tokens."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
-from seqlab.spans import Span
+_LARGE = 500_000  # Tokens.
 
 
 class Token(NamedTuple):
@@ -36,6 +37,25 @@ class Corpus:
     def __len__(self) -> int:
         return len(self.sequences)
 
+    @classmethod
+    def joined(cls, parts: Iterable["Corpus"]) -> "Corpus":
+        """In a large one, equal tokens and labels become one object, which saves most of the memory."""
+        whole, shared, size = cls([], []), dict[Any, Any](), 0
+        for part in parts:
+            if size > _LARGE:
+                with suppress(TypeError):  # A label that is a list is reported later.
+                    for lists in part.sequences, part.labels:
+                        lists[:] = [
+                            list(map(shared.setdefault, each, each)) if type(each) is list else each for each in lists
+                        ]
+            spelled = len(whole.spellings) == len(whole) and len(part.spellings) == len(part)
+            whole.spellings += part.spellings
+            whole.spellings = whole.spellings if spelled else []
+            whole.sequences += part.sequences
+            whole.labels += part.labels
+            whole.column, whole.features, size = part.column, part.features, size + sum(map(len, part.sequences))
+        return whole
+
     def only(self, picks: Sequence[int]) -> "Corpus":
         """These sequences, without their spellings."""
         return replace(
@@ -49,18 +69,3 @@ class Corpus:
 def words_of(tokens: list[Any]) -> list[str]:
     """Without any further columns."""
     return [token[0] for token in tokens] if tokens and isinstance(tokens[0], tuple) else tokens
-
-
-@dataclass(slots=True)
-class Sentence:
-    """One sentence on its way from a reader, through a model, to a writer."""
-
-    tokens: list[Any]
-    labels: list[Any] = field(default_factory=list)
-    text: str | None = None  # for raw text, with the offsets of its tokens in the whole input
-    starts: list[int] = field(default_factory=list)
-    ends: list[int] = field(default_factory=list)
-    confidence: list[float] | None = None  # of each label
-    paths: list[tuple[list[Any], float | None]] | None = None  # the n best with their probabilities, or samples
-    spans: list[Span] | None = None
-    source: Any = None  # what its reader needs to write it back unchanged

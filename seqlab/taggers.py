@@ -6,9 +6,12 @@ from itertools import repeat
 from pathlib import Path
 from typing import Any, BinaryIO, Self
 
-from seqlab.corpus import Sentence, Token
+from seqlab.arrays import split, without_collections
+from seqlab.batch import Batch, Job
+from seqlab.corpus import Token
 from seqlab.errors import InputTypeError, ModelFileError, OptionError, missing_columns
 from seqlab.evaluation.inspection import explain
+from seqlab.io.conllu import UNIVERSAL_TAGS
 from seqlab.io.crfsuite_file import MAGIC, parse_crfsuite
 from seqlab.io.files import PathLike
 from seqlab.io.model_file import packed_size, read_model, write_model
@@ -16,9 +19,10 @@ from seqlab.io.page import TaggedSentences
 from seqlab.models import crf, decision, hmm, memm, naive_bayes, refined_hmm
 from seqlab.models.imported import crfsuite_state
 from seqlab.models.probabilities import ProbabilisticModel
+from seqlab.native.threads import ordered_each
 from seqlab.spans import Span
 from seqlab.state import State, stored_strings
-from seqlab.text.lines import CHARACTERS, split_lines
+from seqlab.text.lines import split_lines
 from seqlab.text.tokenizer import Tokenizer
 
 BUNDLED = {tagset: Path(__file__).parent / "bundled" / f"english-{tagset}.seqlab" for tagset in ("universal", "penn")}
@@ -37,28 +41,49 @@ class Tagger(ProbabilisticModel):
         if not isinstance(text, str):
             raise InputTypeError(f"tag_text takes one string, not {text!r:.40}. For a list of tokens, use tag.")
         tagged = TaggedSentences()
-        for batch in self.split_text([text], lines):
-            for each, labels in zip(batch, self.predict([sentence.tokens for sentence in batch]), strict=True):
-                fields = zip(each.tokens, labels, each.starts, each.ends, strict=True)
-                tagged.append(list(map(tuple.__new__, repeat(Token), fields)))
+
+        def label(job: Job) -> Batch:
+            batch = job()
+            batch.path = self.label_path(batch.sequences)
+            return batch
+
+        def collect(batch: Batch) -> None:
+            assert batch.places is not None
+            fields = zip(
+                batch.words, batch.by_label(self.classes_), *(batch.places + batch.offset).tolist(), strict=True
+            )
+            tagged.extend(split(list(map(tuple.__new__, repeat(Token), fields)), batch.bounds))
+
+        with without_collections():
+            ordered_each(label, self.split_text([text], lines), collect, self.threads)
         return tagged
 
     def find_spans(self, text: str, lines: bool = False) -> list[Span]:
         """The entities, chunks or words of raw text, each with its confidence and character offsets."""
-        return [
-            span.located(sentence.starts, sentence.ends)
-            for batch in self.split_text([text], lines)
-            for sentence, spans in zip(batch, self.spans([each.tokens for each in batch]), strict=True)
-            for span in spans
-        ]
+        found = []
+        for batch in (job() for job in self.split_text([text], lines)):
+            assert batch.places is not None
+            starts, ends = (split(row, batch.bounds) for row in (batch.places + batch.offset).tolist())
+            for spans, *places in zip(self.spans(batch.sequences), starts, ends, strict=True):
+                found += [span.located(*places) for span in spans]
+        return found
 
-    def split_text(self, blocks: Iterable[str], lines: bool = False) -> Iterator[list[Sentence]]:
-        """Batches of the sentences in a stream of text, not yet tagged."""
+    def split_text(self, blocks: Iterable[str], lines: bool = False) -> Iterator[Job]:
+        """The sentences in a stream of text, not yet tagged."""
         self._require_fitted()
         self.require_no_columns()
-        if self.takes_strings and self.tokenizer is None:
-            return split_lines(blocks, CHARACTERS)
+        if self.splits_by_line:
+            return split_lines(blocks, characters=True)
         return (self.tokenizer or _english_tokenizer()).split(blocks, lines)
+
+    @property
+    def splits_by_line(self) -> bool:
+        return self.takes_strings and self.tokenizer is None
+
+    @property
+    def label_column(self) -> str:
+        """Where its labels belong in a corpus."""
+        return self.column or ("upos" if UNIVERSAL_TAGS.issuperset(self.classes_) else "xpos")
 
     def require_no_columns(self) -> None:
         if self.feature_columns:

@@ -121,7 +121,7 @@ def small_problem(loss, n_labels, partial=False):
     sequences, labels = (each[:8] for each in made_up_corpus(8, n_labels=n_labels))
     sequences, labels = [[{"w": w[-1]} for w in words[:2]] for words in sequences], [path[:2] for path in labels]
     labels[0][0] = None if partial else labels[0][0]
-    classes, targets = encode_targets(as_labelled(sequences, labels), [f"L{k}" for k in range(n_labels)])
+    _, targets = encode_targets(as_labelled(sequences, labels), [f"L{k}" for k in range(n_labels)])
     features, attributes, _ = DictFeatures().learn(sequences, targets.labels)
     parameters = allocation.allocate(attributes, targets, features.size, n_labels, True, None)
     return Problem(loss, attributes, targets, pad(np.zeros((n_labels + 2, n_labels), "f4")), parameters)

@@ -14,8 +14,8 @@ from support import CLI, ROOT
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 LAYERS = [
     ["errors", "arrays", "matches"],
-    ["spans", "genomes"],
-    ["corpus", "state"],
+    ["spans", "genomes", "packed", "corpus", "state"],
+    ["batch"],
     ["io", "native"],
     ["features", "lattice"],
     ["training"],
@@ -23,7 +23,7 @@ LAYERS = [
     ["text", "bio"],
     ["evaluation"],
     ["taggers", "emissions"],
-    ["comparison"],
+    ["comparison", "pipeline"],
     ["__init__"],
     ["integrations"],
     ["cli"],

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 import seqlab
 from seqlab.corpus import Corpus, Spelling
-from seqlab.text import tokenizer
+from seqlab.text import windows
 
 
 def split(tagger, text, **options):
@@ -99,10 +99,10 @@ def test_no_character_is_lost(english, text):
 def test_text_longer_than_the_window(english, unit, lines, monkeypatch):
     text = "Go. " + unit * (3000 // len(unit)) + "End"
     unbroken = split(english, text, lines=lines)
-    monkeypatch.setattr(tokenizer, "WINDOW", 200)
+    monkeypatch.setattr(windows, "WINDOW", 200)
     assert_nothing_lost(text, english.tag_text(text, lines))
     in_blocks = english.split_text([text[k : k + 77] for k in range(0, len(text), 77)], lines)
-    assert [sentence.tokens for sentence in chain.from_iterable(in_blocks)] == split(english, text, lines=lines)
+    assert [tokens for job in in_blocks for tokens in job().sequences] == split(english, text, lines=lines)
     if "." in unit:
         assert split(english, text, lines=lines) == unbroken
 

@@ -48,8 +48,8 @@ def evaluate(
     if predictions:
         scores = _of_file(where, predictions, predicted_label, train, raw)
     else:
-        model, column = options.open_model(model_file, None if model_file else tagset, str(where.label or ""), threads)
-        corpus = _read(where, model, column)
+        model = options.open_model(model_file, None if model_file else tagset, str(where.label or ""), threads)
+        corpus = _read(where, model)
         scores = outcome.evaluate(model, corpus) | (raw_text_scores(corpus, model.tag_text) if raw else {})
     if as_json:
         print(json.dumps(scores))
@@ -67,9 +67,9 @@ def _of_file(where: Source, path: str, column: str | None, train: str | None, ra
     return score_predictions(gold, predicted, seen and set(chain.from_iterable(map(words_of, seen))))
 
 
-def _read(where: Source, model: Tagger, column: str) -> Corpus:
+def _read(where: Source, model: Tagger) -> Corpus:
     """With the columns that the model was trained on, where the corpus has them by those names."""
-    corpus = replace(where, likely_label=column, likely_features=model.feature_columns).corpus()
+    corpus = replace(where, likely_label=model.label_column, likely_features=model.feature_columns).corpus()
     if len(corpus.features) < len(model.feature_columns):
         raise missing_columns(model.feature_columns, where.name)
     if corpus.features and not model.feature_columns:

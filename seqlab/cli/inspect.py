@@ -2,7 +2,6 @@
 
 import json
 import math
-from itertools import chain
 from typing import Any
 
 import click
@@ -26,7 +25,7 @@ def inspect(model_file: str | None, text: tuple[str, ...], quoted: str | None, t
     """Show what MODEL has learned, or why it tags TEXT as it does."""
     model, console = load(model_file), Console(markup=False, highlight=False, emoji=False)
     if sentences := quoted or " ".join(text):
-        explained = [explain(model, each.tokens, top) for each in chain.from_iterable(model.split_text([sentences]))]
+        explained = [explain(model, tokens, top) for job in model.split_text([sentences]) for tokens in job().sequences]
         result: Any = explained
         tables = list(map(_reasons, explained))
     else:

@@ -8,7 +8,6 @@ from typing import Any
 import click
 
 from seqlab.errors import OptionError
-from seqlab.io.conllu import UNIVERSAL_TAGS
 from seqlab.io.files import STANDARD_STREAM, PathLike, check_output
 from seqlab.taggers import BUNDLED, Tagger, load
 
@@ -18,7 +17,6 @@ model = click.option(
 tagset = click.option(
     "--tagset", type=click.Choice(list(BUNDLED)), help="The bundled model's tags. Default: universal."
 )
-label = click.option("--label", metavar="COLUMN", help="The CoNLL-U column to write to. Default: the model's.")
 threads = click.option(
     "--threads", type=click.IntRange(1), metavar="N", help="Default: all cores. Results do not depend on it."
 )
@@ -55,9 +53,8 @@ def together(*decorators: Callable[[Any], Any]) -> Callable[[Any], Any]:
     return lambda command: reduce(lambda decorated, decorator: decorator(decorated), reversed(decorators), command)
 
 
-def open_model(path: str | None, tagset: str | None, label: str | None, threads: int | None) -> tuple[Tagger, str]:
-    """The model, and the column that its labels go in."""
+def open_model(path: str | None, tagset: str | None, label: str | None, threads: int | None) -> Tagger:
+    """Asking for the column xpos chooses the bundled Penn model."""
     if path is None and tagset is None and (label or "").lower() == "xpos":
         tagset = "penn"
-    model = load(path, tagset=tagset).set_params(threads=threads)
-    return model, label or model.column or ("upos" if UNIVERSAL_TAGS.issuperset(model.classes_) else "xpos")
+    return load(path, tagset=tagset).set_params(threads=threads)

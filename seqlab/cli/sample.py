@@ -3,8 +3,9 @@
 import click
 import numpy as np
 
-from seqlab.corpus import Sentence
-from seqlab.io.writers import FORMATS, OPENINGS, make_writer
+from seqlab.batch import Batch
+from seqlab.io.files import STANDARD_STREAM
+from seqlab.io.writers import FORMATS, writing_batches
 from seqlab.taggers import load
 
 
@@ -13,16 +14,16 @@ from seqlab.taggers import load
 @click.option("-n", "count", type=click.IntRange(1), default=10, metavar="N", help="Sequences to draw. Default: 10.")
 @click.option("--length", type=click.IntRange(1), metavar="N", help="Tokens in each. Default: as the model has it.")
 @click.option("--seed", type=click.IntRange(0), metavar="N", help="The same seed draws the same sequences.")
-@click.option("--format", type=click.Choice(["text", *FORMATS]), default="slash", help="text leaves the labels out.")
+@click.option(
+    "--format", type=click.Choice(["text", *FORMATS[:-1]]), default="slash", help="text leaves the labels out."
+)
 def sample(model_file: str, count: int, length: int | None, seed: int | None, format: str) -> None:
     """Draw new sequences from the HMM in MODEL."""
     model = load(model_file)
-    write = None if format == "text" else make_writer(format, "upos" if model.column == "upos" else "xpos")
-    drawn = model.sample(count, length, seed, labels=True)
-    print(OPENINGS.get(format, ""), end="")
-    for tokens, labels in zip(*drawn, strict=True):
-        words = [token if isinstance(token, str) else ",".join(map(str, np.ravel(token))) for token in tokens]
-        if write:
-            print(write(Sentence(words, labels)), end="")
-        else:
-            print(("" if model.takes_strings else " ").join(words))
+    drawn, labels = model.sample(count, length, seed, labels=True)
+    sequences = [[each if isinstance(each, str) else ",".join(map(str, np.ravel(each))) for each in s] for s in drawn]
+    if format == "text":
+        print("\n".join(map(("" if model.takes_strings else " ").join, sequences)))
+        return
+    with writing_batches(STANDARD_STREAM, format, "upos" if model.column == "upos" else "xpos", model.scheme_) as write:
+        write(Batch(sequences, classes=model.classes_, path=model.label_ids(labels)))

@@ -8,8 +8,9 @@ from typing import Any
 
 import click
 
+from seqlab.batch import Job
 from seqlab.cli import options, text_input
-from seqlab.corpus import Sentence, words_of
+from seqlab.corpus import words_of
 from seqlab.taggers import load
 
 
@@ -18,10 +19,10 @@ from seqlab.taggers import load
 @click.option("-m", "--model", "model_file", metavar="MODEL", required=True, help="An HMM.")
 @click.option("--outliers", type=click.IntRange(1), metavar="N", help="Only the N least likely per token, in order.")
 @click.option("--missing", metavar="TOKEN", help="A token that stands for a missing one, to be summed out.")
-@click.option("--format", type=click.Choice(["tsv", "jsonl"]), default="tsv", help="Default: tsv.")
+@click.option("--format", "style", type=click.Choice(["tsv", "jsonl"]), default="tsv", help="Default: tsv.")
 @options.threads
 def score(
-    model_file: str, outliers: int | None, missing: str | None, format: str, threads: int | None, **given: Any
+    model_file: str, outliers: int | None, missing: str | None, style: str, threads: int | None, **given: Any
 ) -> None:
     """Say how likely each sentence of TEXT, a file (-i) or standard input is.
 
@@ -29,18 +30,19 @@ def score(
     """
     model = load(model_file).set_params(threads=threads)
     model.log_prob([])  # A model that cannot answer says so before any input is read.
-    _, batches = text_input.TextInput(**given).sentences(model)
+    _, jobs = text_input.take_input(given).jobs(model)
 
-    def scored(batch: list[Sentence]) -> Iterator[tuple[float, float, list[str]]]:
-        sequences = [[None if token == missing else token for token in sentence.tokens] for sentence in batch]
-        for sentence, total in zip(batch, model.log_prob(sequences).tolist(), strict=True):
-            yield total, total / max(1, len(sentence.tokens)), words_of(sentence.tokens)
+    def scored(job: Job) -> Iterator[tuple[float, float, list[str]]]:
+        read = job().sequences
+        sequences = read if missing is None else [[None if token == missing else token for token in s] for s in read]
+        for tokens, total in zip(read, model.log_prob(sequences).tolist(), strict=True):
+            yield total, total / max(1, len(tokens)), words_of(tokens)
 
-    results = map(scored, batches)
+    results = map(scored, jobs)
     if outliers:
         results = map(iter, [heapq.nsmallest(outliers, (row for rows in results for row in rows), lambda row: row[1])])
     for rows in results:
-        print("".join(_line(*row, format) for row in rows), end="", flush=True)
+        print("".join(_line(*row, style) for row in rows), end="", flush=True)
 
 
 def _line(total: float, per_token: float, tokens: list[str], format: str) -> str:

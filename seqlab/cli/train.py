@@ -9,13 +9,13 @@ from typing import Any
 import click
 
 from seqlab.cli import options, source
-from seqlab.cli.text_input import TextInput
 from seqlab.corpus import Corpus
 from seqlab.errors import OptionError
 from seqlab.features.choice import are_characters
 from seqlab.io.files import read_blocks
 from seqlab.io.lists import read_tag_dictionary, read_word_list, read_word_vectors
 from seqlab.io.sources import Source
+from seqlab.pipeline.reading import read_unlabelled
 from seqlab.spans import SCHEMES
 from seqlab.taggers import HMM, METHODS, RefinedHMM, Tagger, load
 from seqlab.text.running_text import shows_spelling
@@ -96,7 +96,7 @@ def train(
     started = time.perf_counter()
     without_labels = settings["n_states"] or (tag_dictionary and not where.label and not unlabelled)
     where = replace(where, likely_label=model.column, likely_features=model.feature_columns)
-    corpus = _unlabelled(where) if without_labels else where.corpus()
+    corpus = read_unlabelled(where) if without_labels else where.corpus()
     alike = where.like(corpus)
     held_out = alike.beside(dev, "dev").corpus() if dev else None if without_labels else alike.dev_corpus()
     extras = {"dev": held_out} if held_out and not model.generative else {}  # Counting has nothing to stop early.
@@ -112,7 +112,9 @@ def train(
         model.tokenizer = Tokenizer.learn(corpus, kept_whole, model.seed, model.tokenizer, False if quiet else None)
     elif abbreviations:
         raise OptionError("--abbreviations is for a tokenizer, and this corpus has no text to learn one from.")
-    more = _unlabelled(Source(unlabelled, encoding=where.encoding), model.tokenizer) if unlabelled else Corpus([], [])
+    more = (
+        read_unlabelled(Source(unlabelled, encoding=where.encoding), model.tokenizer) if unlabelled else Corpus([], [])
+    )
     try:
         model.fit(corpus.sequences + more.sequences, corpus.labels + more.labels, **extras)
     except KeyboardInterrupt:
@@ -142,15 +144,6 @@ def _configure(model: Tagger, settings: dict[str, Any], sources: dict[str, str |
     if given.get("algorithm") == "adagrad":  # An earlier model's penalties do not apply to it.
         model.set_params(c1=None, c2=None)
     model.set_params(**{name: value for name, value in given.items() if name not in sources})
-
-
-def _unlabelled(where: Source, tokenizer: Tokenizer | None = None) -> Corpus:
-    splitter = load()
-    splitter.tokenizer = tokenizer or splitter.tokenizer
-    shared = {name: getattr(where, name) for name in ("encoding", "tokens", "split", "config", "revision", "streaming")}
-    _, batches = TextInput(source=where.place, **shared).sentences(splitter, "train")
-    sequences = [sentence.tokens for batch in batches for sentence in batch]
-    return Corpus(sequences, [[None] * len(tokens) for tokens in sequences])
 
 
 def _save_unfinished(model: Tagger, output: Path) -> None:

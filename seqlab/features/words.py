@@ -11,6 +11,7 @@ from seqlab.arrays import Array, bounds_of
 from seqlab.errors import InputTypeError
 from seqlab.features.characters import composed, decode, encode
 from seqlab.native.kernel import helper, kernel
+from seqlab.packed import Packed
 
 
 class Slices(NamedTuple):
@@ -66,9 +67,12 @@ class Words(NamedTuple):
         bounds = bounds_of(sequences)
         with suppress(TypeError):  # Plain words are the common case, and joining them touches each only once.
             if n_columns == 1:
-                codes = _characters(sequences) if len(sequences) and type(sequences[0]) is str else None
-                if codes is None:
+                if isinstance(sequences, Packed):
+                    codes = encode_joined([sequences.joined])
+                elif not len(sequences) or type(sequences[0]) is not str or (found := _characters(sequences)) is None:
                     codes = encode_joined(list(map("\0".join, filter(len, sequences))))
+                else:
+                    codes = found
                 if _split_at_nul(codes, spans := np.empty((bounds[-1], 2), np.int64)):
                     return cls([Slices(codes, spans)], bounds)
         tokens = sequences[0] if len(sequences) == 1 else list(chain.from_iterable(sequences))

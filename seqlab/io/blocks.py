@@ -2,38 +2,42 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from itertools import chain
 
 from seqlab.errors import DataError
 from seqlab.io.files import LONGEST_RECORD
 
 _BLANK_LINES = re.compile(r"\n((?:[^\S\n]*+\n)++)")
+_END = "\n\n"
 
 
-def paragraphs(blocks: Iterable[str], name: str) -> Iterator[list[tuple[str, int]]]:
-    """Batches of (lines, the number of the first), each as soon as its closing blank line has arrived."""
+def stretches(blocks: Iterable[str], name: str, least: int = 0) -> Iterator[tuple[str, int]]:
+    """Whole sentences with the number of their first line, as soon as `least` characters have arrived."""
     waiting: list[str] = []
-    number, size = 1, 0
-    for block in _closed(blocks):
-        waiting.append(block)
-        if (size := size + len(block)) > LONGEST_RECORD:
-            raise DataError(
-                f"{name}, line {number}: a sentence of over {LONGEST_RECORD:,} characters, which is the limit."
-            )
-        if not _BLANK_LINES.search("".join(each[-200:] for each in waiting[-3:-1]) + block):
-            continue
-        *parts, rest = _BLANK_LINES.split("".join(waiting))
-        batch = []
-        for text, gap in zip(parts[::2], parts[1::2], strict=True):
-            if text[:1].isspace():
-                blank = text[: text.rfind("\n", 0, len(text) - len(text.lstrip())) + 1]
-                text, number = text[len(blank) :], number + blank.count("\n")
-            if text.strip():
-                batch.append((text, number))
-            number += text.count("\n") + 1 + gap.count("\n")
-        waiting, size = [rest], len(rest)
-        yield batch
+    number, size, unbroken = 1, 0, 0
+    for block in chain(filter(None, blocks), [None]):
+        waiting.append(block or _END)
+        size, unbroken = size + len(waiting[-1]), unbroken + len(waiting[-1])
+        if _BLANK_LINES.search("".join(each[-200:] for each in waiting[-3:-1]) + waiting[-1]):
+            unbroken = 0
+            if size >= least or block is None:
+                text = "".join(waiting)
+                *_, last = _BLANK_LINES.finditer(text, max(0, text.rfind(_END)))
+                if not (whole := text[: last.end()]).isspace():
+                    yield whole, number
+                waiting, number, size = [text[len(whole) :]], number + whole.count("\n"), len(text) - len(whole)
+        elif unbroken > LONGEST_RECORD:
+            limit = f"a sentence of over {LONGEST_RECORD:,} characters, which is the limit"
+            raise DataError(f"{name}, after line {number}: {limit}. Are blank lines missing?")
 
 
-def _closed(blocks: Iterable[str]) -> Iterator[str]:
-    yield from blocks
-    yield "\n\n"
+def paragraphs(stretch: str, number: int) -> Iterator[tuple[str, int]]:
+    """Each sentence's lines, and the number of the first."""
+    parts = _BLANK_LINES.split(stretch)
+    for text, gap in zip(parts[::2], parts[1::2], strict=False):
+        if text[:1].isspace():
+            blank = text[: text.rfind("\n", 0, len(text) - len(text.lstrip())) + 1]
+            text, number = text[len(blank) :], number + blank.count("\n")
+        if text.strip():
+            yield text, number
+        number += text.count("\n") + 1 + gap.count("\n")

@@ -7,8 +7,9 @@ from itertools import chain, islice
 
 from seqlab.corpus import Spelling
 from seqlab.errors import DataError
-from seqlab.io.blocks import paragraphs
+from seqlab.io.blocks import paragraphs, stretches
 from seqlab.io.conllu import spelling_of
+from seqlab.io.files import PART
 from seqlab.io.table import Table, table_of
 from seqlab.spans import Scheme
 
@@ -47,16 +48,24 @@ def _are_tags(column: tuple[str, ...]) -> bool:
     return in_capitals and (len(column) > 5 or {*column} == {"O"})
 
 
-def read_table(blocks: Iterable[str], name: str) -> Table:
-    groups = [part for group in chain.from_iterable(paragraphs(blocks, name)) for part in _documents(*group)]
+def read_tables(blocks: Iterable[str], name: str) -> Iterator[Table]:
+    layout = None
+    for stretch in stretches(blocks, name, PART):
+        groups = [part for group in paragraphs(*stretch) for part in _documents(*group)]
+        layout = layout or _layout(groups)
+        yield _table(groups, *layout, name)
+
+
+def _layout(groups: list[tuple[str, int]]) -> tuple[str | None, int]:
+    """The separator, where None is white space, and the number of columns."""
     lines = chain.from_iterable(text.split("\n", 500) for text, _ in groups)
-    sample = [line.strip(" \t") for line in islice(lines, 500) if line[0] != "#"]
+    sample = [line.strip(" \t") for line in islice(lines, 500) if line[:1] != "#"]
     separator = "\t" if 2 * sum("\t" in line for line in sample) > len(sample) else None
-    width = (
-        Counter(len(line.split("\t") if separator else _GAPS.split(line)) for line in sample).most_common(1)[0][0]
-        if sample
-        else 2
-    )
+    widths = Counter(len(line.split("\t") if separator else _GAPS.split(line)) for line in sample)
+    return separator, widths.most_common(1)[0][0] if sample else 2
+
+
+def _table(groups: list[tuple[str, int]], separator: str | None, width: int, name: str) -> Table:
     sentences, spellings = [], []
     for text, number in groups:
         heading = ""

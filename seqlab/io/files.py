@@ -15,6 +15,7 @@ from seqlab.errors import DataError, OptionError
 PathLike: TypeAlias = str | os.PathLike[str]
 STANDARD_STREAM = "-"
 LONGEST_RECORD = 100_000_000  # Characters in one line or sentence of a corpus file.
+PART = 2**21  # Characters of a corpus that are read at a time. The first part settles its layout.
 _BLOCK = 1 << 18
 
 
@@ -56,21 +57,22 @@ def read_blocks(source: PathLike, encoding: str = "utf-8") -> Iterator[str]:
                 return
 
 
-def whole_lines(blocks: Iterable[str], name: str) -> Iterator[list[str]]:
-    """The lines that each block completes, without their line ends."""
+def whole_lines(blocks: Iterable[str], name: str, least: int = 0) -> Iterator[tuple[list[str], int]]:
+    """Lines without their line ends, and the number of the first, as soon as `least` characters have arrived."""
     parts: list[str] = []
-    size = 0
+    size, number = 0, 1
     for block in blocks:
         parts.append(block)
         size += len(block)
-        if "\n" in block:
+        if "\n" in block and size >= least:
             *lines, rest = "".join(parts).split("\n")
             parts, size = [rest], len(rest)
-            yield lines
-        elif size > LONGEST_RECORD:
+            yield lines, number
+            number += len(lines)
+        elif size > LONGEST_RECORD + least:
             raise DataError(f"{name} has a line of over {LONGEST_RECORD:,} characters, which is the limit.")
     if size:
-        yield ["".join(parts)]
+        yield "".join(parts).removesuffix("\n").split("\n"), number
 
 
 def check_output(path: PathLike, *inputs: PathLike | None) -> None:

@@ -1,23 +1,18 @@
-"""Hugging Face data sets: on the Hub, in memory, saved to disk, or as Parquet files."""
+"""Hugging Face data sets: on the Hub, in memory or in a folder."""
 
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
-from seqlab.arrays import bounds_from, split
 from seqlab.errors import DataError, MissingSplitError, SeqlabError
 from seqlab.io.files import PathLike
+from seqlab.io.folders import SPLIT_NAMES
 from seqlab.io.label_names import names_beside
-from seqlab.io.records import spellings_of
-from seqlab.io.table import Column, Table
+from seqlab.io.parquet import ROWS, arrow_table
+from seqlab.io.table import Table
 
-SPLIT_NAMES = {"train": ["train"], "dev": ["dev", "validation", "valid", "devel", "val"], "test": ["test"]}
-SPLIT_NAMES["validation"] = SPLIT_NAMES["dev"]
 CONVERTED = "refs/convert/parquet"
 TIMEOUT = 5  # Seconds to wait for the Hub's first answer.
 
@@ -95,7 +90,7 @@ def hub_label_names(path: str, revision: str | None) -> PathLike | None:
     return None
 
 
-def dataset_table(dataset: Any, name: str, wanted: str | None, default: str) -> Table:
+def dataset_tables(dataset: Any, name: str, wanted: str | None, default: str) -> Iterator[Table]:
     """Of one split: the `wanted` one, or else the `default` one or the only one."""
     if isinstance(dataset, dict):
         names = [each for each in SPLIT_NAMES.get(wanted or default, [wanted]) if each in dataset]
@@ -106,54 +101,6 @@ def dataset_table(dataset: Any, name: str, wanted: str | None, default: str) -> 
         dataset = dataset[names[0]] if names else next(iter(dataset.values()))
     elif wanted:
         raise MissingSplitError(f"{name} is a single split already. Leave --split out.")
-    import pyarrow
-
     with _explained(name):
-        batches = list(dataset.with_format("arrow").iter(batch_size=50_000))
-        if not batches:
-            raise DataError(f"{name} has no sentences.")
-        return _table(pyarrow.concat_tables(batches, promote_options="permissive"), dataset.features, name)
-
-
-def parquet_table(path: PathLike) -> Table:
-    from pyarrow import parquet
-
-    with open(path, "rb") as file, _explained(str(path)):
-        arrow = parquet.read_table(file)
-        return _table(arrow, None, str(path))
-
-
-def _table(arrow: Any, features: Any, name: str) -> Table:
-    from pyarrow import types
-
-    if features is None and b"huggingface" in (arrow.schema.metadata or {}):
-        from datasets import Features
-
-        features = Features.from_arrow_schema(arrow.schema)
-    columns: dict[str, Callable[[], Column]] = {}
-    for field in arrow.schema:
-        if (
-            hasattr(field.type, "value_type")
-            and not types.is_nested(field.type.value_type)
-            and not types.is_dictionary(field.type)
-        ):
-            feature = (features or {}).get(field.name)
-            inner = feature[0] if isinstance(feature, list) else getattr(feature, "feature", None)
-            columns[field.name] = cache(partial(_column, arrow[field.name], getattr(inner, "names", None), name))
-    has_text = "text" in arrow.column_names and "text" not in columns
-    return Table(name, columns, spellings=spellings_of(arrow["text"].to_pylist()) if has_text else [])
-
-
-def _column(lists: Any, names: list[str] | None, name: str) -> Column:
-    """In bulk: one flat array of values, cut by the lists' lengths."""
-    from pyarrow import compute, types
-
-    flat, lengths = compute.list_flatten(lists), compute.list_value_length(lists).fill_null(0).to_numpy()
-    values = (
-        flat.fill_null(-1).to_numpy() if types.is_signed_integer(flat.type) else flat.to_numpy(zero_copy_only=False)
-    )
-    if names is not None:
-        if values.max(initial=0) >= len(names):
-            raise DataError(f"{name} has the label id {values.max()}, but only {len(names)} label names.")
-        values = np.array([*names, None], object)[np.maximum(values.astype(np.int64), -1)]
-    return split(values.tolist(), bounds_from(lengths))
+        for rows in dataset.with_format("arrow").iter(batch_size=ROWS):
+            yield arrow_table(rows, dataset.features, name)

@@ -47,7 +47,9 @@ def read_word_vectors(path: PathLike) -> dict[str, Array]:
     """In the text format of GloVe, word2vec and fastText."""
     vectors: dict[str, Array] = {}
     size = 0
-    for number, line in enumerate(chain.from_iterable(whole_lines(read_blocks(path), str(path))), 1):
+    for number, line in enumerate(
+        chain.from_iterable(each for each, _ in whole_lines(read_blocks(path), str(path))), 1
+    ):
         fields = line.rstrip().replace("\t", " ").split(" ")
         if not line.strip() or (number == 1 and len(fields) == 2 and all(map(str.isdigit, fields))):  # Or a header.
             continue

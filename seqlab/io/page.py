@@ -7,7 +7,8 @@ from html import escape
 from itertools import groupby, zip_longest
 from typing import Any
 
-from seqlab.corpus import Sentence, words_of
+from seqlab.batch import Sentence
+from seqlab.corpus import words_of
 from seqlab.spans import Scheme
 
 STYLE = """<style>
@@ -34,7 +35,7 @@ def format_sentence(sentence: Sentence, scheme: Scheme | None) -> str:
     words, labels, chances = words_of(sentence.tokens), sentence.labels, sentence.confidence
     parts: list[tuple[Any, Any, Any]] = list(zip_longest(words, labels, chances or ()))
     if scheme:
-        spans = sentence.spans if sentence.paths is None and sentence.spans else scheme.spans(labels)
+        spans = sentence.spans or scheme.spans(labels)
         parts = [(word, None, None) for word in words]
         for kind, first, last, chance, *_ in reversed(spans):
             parts[first:last] = [(_text(sentence, words, first, last), kind, chance)]

@@ -1,38 +1,47 @@
 """JSON Lines, or one JSON list: an object a sentence."""
 
 import json
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cache, partial
+from itertools import chain
 from typing import Any
 
 from seqlab.corpus import Spelling
 from seqlab.errors import DataError
+from seqlab.io.files import PART, whole_lines
 from seqlab.io.table import Column, Table
 
 
-def read_table(blocks: Iterable[str], name: str) -> Table:
-    text = "".join(blocks)
-    whole = text.lstrip().startswith("[")
-    lines = [(number, line) for number, line in enumerate([text] if whole else text.split("\n"), 1) if line.strip()]
-    records = [_parse(line, name, number) for number, line in lines]
-    records = records[0] if whole else records
-    where = [f"record {k}" for k in range(1, len(records) + 1)] if whole else [f"line {number}" for number, _ in lines]
+def read_tables(blocks: Iterable[str], name: str) -> Iterator[Table]:
+    """One JSON list is read whole."""
+    keys, parts = None, whole_lines(blocks, name, PART)
+    for lines, first in parts:
+        if keys is None and next(filter(str.strip, lines), "").lstrip().startswith("["):
+            records = _parse("\n".join(chain(lines, *(rest for rest, _ in parts))), name, first)
+            places = [f"record {k}" for k in range(1, len(records) + 1)]
+        else:
+            numbered = [(number, line) for number, line in enumerate(lines, first) if line.strip()]
+            records, places = [_parse(line, name, k) for k, line in numbered], [f"line {k}" for k, _ in numbered]
+        if records:
+            keys = _keys(records, f"{name}, {places[0]}") if keys is None else keys
+            columns = {key: cache(partial(_column, records, key, places, name)) for key in keys}
+            texts = [record.get("text") if isinstance(record, dict) else None for record in records]
+            yield Table(name, dict(columns), spellings=spellings_of(texts))
 
-    def column(key: str) -> Column:
-        for place, record in zip(where, records, strict=True):
-            if not isinstance(record, dict) or not isinstance(record.get(key), list):
-                raise DataError(f"{name}, {place}: this record has no list named {key}.")
-        return [record[key] for record in records]
 
-    if records and not isinstance(records[0], dict):
-        raise DataError(f'{name}, {where[0]}: a record is an object such as {{"tokens": [...], "labels": [...]}}.')
-    flat = {
-        key: value for record in reversed(records[:20]) if isinstance(record, dict) for key, value in record.items()
-    }
-    keys = [key for key, value in flat.items() if isinstance(value, list) and not {list, dict} & set(map(type, value))]
-    columns: dict[str, Callable[[], Column]] = {key: cache(partial(column, key)) for key in keys}
-    texts = [record.get("text") if isinstance(record, dict) else None for record in records]
-    return Table(name, columns, spellings=spellings_of(texts))
+def _keys(records: list[Any], where: str) -> list[str]:
+    """Those that hold flat lists."""
+    if not isinstance(records[0], dict):
+        raise DataError(f'{where}: a record is an object such as {{"tokens": [...], "labels": [...]}}.')
+    flat = {key: value for each in reversed(records[:20]) if isinstance(each, dict) for key, value in each.items()}
+    return [key for key, value in flat.items() if isinstance(value, list) and not {list, dict} & set(map(type, value))]
+
+
+def _column(records: list[Any], key: str, places: list[str], name: str) -> Column:
+    for place, record in zip(places, records, strict=True):
+        if not isinstance(record, dict) or not isinstance(record.get(key), list):
+            raise DataError(f"{name}, {place}: this record has no list named {key}.")
+    return [record[key] for record in records]
 
 
 def spellings_of(texts: Sequence[Any]) -> list[Spelling]:

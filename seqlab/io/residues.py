@@ -2,8 +2,10 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from functools import partial
 
-from seqlab.corpus import Corpus, Sentence
+from seqlab.batch import Batch, Job, Sentence
+from seqlab.corpus import Corpus
 from seqlab.errors import DataError, MissingSplitError
 from seqlab.io import fasta
 from seqlab.io.fasta import Record
@@ -37,12 +39,13 @@ def _parts(record: Record, name: str) -> tuple[str, str]:
     return halves
 
 
-def read_sentences(blocks: Iterable[str], name: str) -> Iterator[list[Sentence]]:
+def read_jobs(blocks: Iterable[str], name: str) -> Iterator[Job]:
     """Without any labels that they have."""
     labelled = None
-    for batch in filter(None, fasta.parse(blocks, name)):
-        labelled = _are_labelled(batch) if labelled is None else labelled
-        yield [Sentence(_parts(each, name)[0] if labelled else each.letters, source=each) for each in batch]  # type: ignore[arg-type]
+    for records in filter(None, fasta.parse(blocks, name)):
+        labelled = _are_labelled(records) if labelled is None else labelled
+        sequences = [_parts(record, name)[0] if labelled else record.letters for record in records]
+        yield partial(Batch, sequences, extras={"header": [record.header for record in records]})
 
 
 def read_corpus(
@@ -102,5 +105,4 @@ def format_sentence(sentence: Sentence, number: int) -> str:
     letters, labels = "".join(sentence.tokens), "".join(map(str, sentence.labels))
     if not len(letters) == len(labels) == len(sentence.labels):
         raise DataError("FASTA has room for one letter a token and a label. Use --format jsonl or conll.")
-    header = sentence.source.header if isinstance(sentence.source, Record) else str(number)
-    return f">{header}\n{letters}\n{labels}\n"
+    return f">{sentence.header or number}\n{letters}\n{labels}\n"

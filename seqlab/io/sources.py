@@ -1,18 +1,29 @@
 """Opens any source, by its kind and, for a text file, by its first lines."""
 
-import gc
 import os
 import re
 from collections.abc import Collection, Iterator, Sequence
-from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from itertools import chain
 from typing import Any
 
+from seqlab.arrays import without_collections
 from seqlab.corpus import Corpus
 from seqlab.errors import DataError, MissingSplitError, OptionError
-from seqlab.io import columns, conllu, fasta, huggingface, nltk_corpora, records, residues, slashed, spreadsheet
+from seqlab.io import (
+    columns,
+    conllu,
+    fasta,
+    huggingface,
+    nltk_corpora,
+    parquet,
+    records,
+    residues,
+    slashed,
+    spreadsheet,
+)
 from seqlab.io.files import PathLike, display_name, read_blocks, suffix_of
+from seqlab.io.folders import is_for_datasets, split_files
 from seqlab.io.label_names import label_ids, name_labels, names_beside
 from seqlab.io.table import Table
 
@@ -53,18 +64,6 @@ def format_of(path: PathLike, lines: list[str]) -> str | None:
     return "csv" if spreadsheet.find_header(lines) else None
 
 
-@contextmanager
-def _without_collections() -> Iterator[None]:
-    """Reading makes a great many lists and no cycles. Python's collector would spend half the time on them."""
-    enabled = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if enabled:
-            gc.enable()
-
-
 @dataclass(frozen=True)
 class Source:
     """Where a corpus is, and how to read it. `seqlab.read` describes the fields."""
@@ -98,15 +97,40 @@ class Source:
         path = os.fspath(self.place)
         return not (path.startswith(("hf:", "nltk:")) or os.path.isdir(path) or suffix_of(path) == ".parquet")
 
+    @property
+    def is_shard_folder(self) -> bool:
+        return (
+            isinstance(self.place, str | os.PathLike) and os.path.isdir(self.place) and not is_for_datasets(self.place)
+        )
+
+    def shards(self) -> list["Source"]:
+        """One for each file of a folder."""
+        if not isinstance(self.place, str | os.PathLike) or not os.path.isdir(self.place):
+            return [self]
+        files, names = split_files(self.place, self.split, self.default_split), self.label_names or self._names_file()
+        return [replace(self, place=str(file), split=None, label_names=names) for file in files]
+
     def corpus(self) -> Corpus:
         if not huggingface.is_dataset(self.place) and not isinstance(self.place, str | os.PathLike):
             raise OptionError(f"A source is a path, hf:OWNER/NAME, nltk:NAME or a Dataset, not {self.place!r:.40}.")
-        table = None if self.is_text_file else self.table()
-        with _without_collections():
-            corpus = self._from_table(table) if table else self._text_corpus()
+        with without_collections():
+            corpus = Corpus.joined(self._shard_parts()) if self.is_shard_folder else self.part()
         if not any(corpus.sequences):
             raise DataError(f"{self.name} has no sentences.")
+        if not any(label is not None for label in chain.from_iterable(corpus.labels)):
+            raise DataError(f"{self.name} has nothing in its {corpus.column} column. Choose another with --label.")
         return corpus
+
+    def part(self) -> Corpus:
+        """As `corpus`, for a shard, which may be empty."""
+        return self._text_corpus() if self.is_text_file else self._from_tables(self.tables())
+
+    def _shard_parts(self) -> Iterator[Corpus]:
+        first = None
+        for shard in self.shards():
+            if part := (shard.like(first) if first else shard).part():
+                first = first or Corpus([[]], [], part.column, features=part.features)
+                yield part
 
     def like(self, corpus: Corpus) -> "Source":
         """One that reads the columns that this corpus was read from."""
@@ -126,18 +150,18 @@ class Source:
         except MissingSplitError:
             return None
 
-    def table(self) -> Table:
-        """Of a source that is no text file."""
+    def tables(self) -> Iterator[Table]:
+        """The parts of a source that is no text file."""
         if huggingface.is_dataset(self.place):
-            return huggingface.dataset_table(self.place, self.name, self.split, self.default_split)
+            return huggingface.dataset_tables(self.place, self.name, self.split, self.default_split)
         path = os.fspath(self.place)
         if path.startswith("nltk:"):
-            return nltk_corpora.read_table(path[5:], self.tagset, self.config, self.split, self.default_split)
+            return iter([nltk_corpora.read_table(path[5:], self.tagset, self.config, self.split, self.default_split)])
         if path.startswith("hf:") or os.path.isdir(path):
             dataset = huggingface.open_dataset(path.removeprefix("hf:"), self.config, self.revision, self.streaming)
-            return huggingface.dataset_table(dataset, self.name, self.split, self.default_split)
+            return huggingface.dataset_tables(dataset, self.name, self.split, self.default_split)
         self._refuse_data_set_options()
-        return huggingface.parquet_table(path)
+        return parquet.read_tables(path)
 
     def _refuse_data_set_options(self) -> None:
         if self.mask:
@@ -158,14 +182,14 @@ class Source:
             )
         self._refuse_data_set_options()
         if format == "conllu":
-            return conllu.read_corpus(blocks, self.name, *self._chosen(conllu.LABEL_COLUMNS))
+            return Corpus.joined(conllu.read_parts(blocks, self.name, *self._chosen(conllu.LABEL_COLUMNS)))
         if not any(map(str.strip, lines)):
             return Corpus([], [])
         if format == "columns" and not self.format and columns.looks_like_prose(lines):
             raise DataError(
                 f"{self.name} shows no labels: it has neither word/TAG nor a token a line. See --input-format."
             )
-        return self._from_table(TABLE_READERS[format].read_table(blocks, self.name))
+        return self._from_tables(TABLE_READERS[format].read_tables(blocks, self.name))
 
     def _chosen(self, names: Collection[str]) -> tuple[str | int | None, Sequence[str | int] | None]:
         label = self.likely_label if self.label is None and self.likely_label in names else self.label
@@ -173,9 +197,20 @@ class Source:
         features = [self.features] if isinstance(self.features, str | int) else self.features
         return label, self.likely_features if fits else features
 
-    def _from_table(self, table: Table) -> Corpus:
-        label, features = self._chosen(table.columns)
-        corpus = table.corpus(label, self.tokens, features)
+    def _from_tables(self, tables: Iterator[Table]) -> Corpus:
+        def parts() -> Iterator[Corpus]:
+            chosen, count = None, 0
+            for table in tables:
+                label, features = self._chosen(table.columns)
+                table.first = count
+                part = table.corpus(*chosen or (label, self.tokens, features))
+                chosen, count = (
+                    chosen or (part.column, table.token_column(self.tokens), part.features),
+                    count + len(part),
+                )
+                yield part
+
+        corpus = Corpus.joined(parts())
         if ids := label_ids(corpus, self.name):
             name_labels(corpus, ids, self.label_names or self._names_file(), self.name)
         return corpus

@@ -4,11 +4,11 @@ import csv
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cache, partial
-from itertools import accumulate, chain, compress, count, pairwise
+from itertools import accumulate, compress, count, pairwise
 from operator import itemgetter, ne
 
 from seqlab.errors import DataError
-from seqlab.io.files import whole_lines
+from seqlab.io.files import PART, whole_lines
 from seqlab.io.table import LABEL_NAME, TOKEN_NAMES, Table
 
 _NUMBERED = r"[ _.-]?(id|idx|index|no\.?|nr|num(ber)?|#)?"
@@ -16,6 +16,7 @@ _SENTENCE_ID = re.compile(r"(sent(ence)?|seq(uence)?|utt(erance)?|s)" + _NUMBERE
 _DOCUMENT_ID = re.compile(r"(doc(ument)?|file|article)" + _NUMBERED)
 _QUOTED = re.compile(r'"((?:[^"]|"")+)"')
 _LONGEST_UNMARKED = 100  # Rows that may be one sentence when nothing marks sentences.
+_LONGEST_SENTENCE = 1_000_000
 
 
 def find_header(lines: list[str]) -> tuple[int, str] | None:
@@ -39,36 +40,60 @@ def find_header(lines: list[str]) -> tuple[int, str] | None:
     return None
 
 
-def read_table(blocks: Iterable[str], name: str) -> Table:
-    lines = list(chain.from_iterable(whole_lines(blocks, name)))
-    if not (found := find_header(lines)):
-        raise DataError(f"{name} needs a header that names its columns, such as: sentence_id,word,tag")
-    first, delimiter = found
-    rows = _cells(lines[first:], delimiter, name, first)
-    heading = rows.pop(0)
-    header = list(map(str.strip, heading[: max(k + 1 for k, cell in enumerate(heading) if cell.strip())]))
-    lowered = [cell.lower() for cell in header]
-    if repeated := [cell for cell in header if cell and lowered.count(cell.lower()) > 1]:
-        raise DataError(f"{name}, line {first + 1}: two columns are named {repeated[0]}.")
-    numbers: Sequence[int] = range(first + 2, first + 2 + len(rows))
-    if set(map(len, rows)) != {len(header)} or heading in rows or not all(map(any, rows)):
-        numbers, rows = _regular_rows(rows, numbers, heading, len(header), name)
-    if not rows:
-        raise DataError(f"{name} has a header but no sentences.")
-    columns = [list(map(str.strip, map(itemgetter(k), rows))) for k in range(len(header))]
-    token = _token_column(header, name)
-    if "" in columns[token]:
-        raise DataError(f"{name}, line {numbers[columns[token].index('')]}: this row has no {header[token]}.")
-    labels = [column for cell, column in zip(lowered, columns, strict=True) if LABEL_NAME.fullmatch(cell)]
-    if labels and all(" " in cell or "[" in cell for cell in (columns[token][0], labels[0][0])):
-        raise DataError(f"{name} has a whole sentence in a row. Give it a token a row, or save it as JSON Lines.")
-    keys = _key_columns(lowered, columns, token)
-    spans = list(pairwise([*_sentence_starts([columns[k] for k in keys], numbers, name), len(rows)]))
-    return Table(
-        name,
-        {cell: cache(partial(_cut, columns[k], spans)) for k, cell in enumerate(header) if k not in keys},
-        ordered=True,
-    )
+def read_tables(blocks: Iterable[str], name: str) -> Iterator[Table]:
+    """A part's last sentence waits for the next part, where it may go on."""
+    parts = whole_lines(blocks, name, PART)
+    lines, first = next(parts, ([], 1))
+    sheet = _Sheet(lines, name)
+    lines, first = lines[sheet.header_line :], sheet.header_line + 1
+    for more, _ in parts:
+        table, resume = sheet.table(lines, first, False)
+        yield table
+        lines, first = lines[resume - first :] + more, resume
+        if len(lines) > _LONGEST_SENTENCE:
+            raise DataError(f"{name}, line {first}: a sentence of over {_LONGEST_SENTENCE:,} rows, which is the limit.")
+    yield sheet.table(lines, first, True)[0]
+
+
+class _Sheet:
+    def __init__(self, lines: list[str], name: str) -> None:
+        if not (found := find_header(lines)):
+            raise DataError(f"{name} needs a header that names its columns, such as: sentence_id,word,tag")
+        self.name, self.header_line, self.delimiter = name, found[0] + 1, found[1]
+        [self.heading] = _cells([lines[found[0]]], self.delimiter, name, found[0])
+        self.header = list(map(str.strip, self.heading[: max(k + 1 for k, c in enumerate(self.heading) if c.strip())]))
+        self.lowered = [cell.lower() for cell in self.header]
+        if repeated := [cell for cell in self.header if cell and self.lowered.count(cell.lower()) > 1]:
+            raise DataError(f"{name}, line {self.header_line}: two columns are named {repeated[0]}.")
+        self.keys: tuple[list[int], bool] | None = None
+
+    def table(self, lines: list[str], first: int, final: bool) -> tuple[Table, int]:
+        """And the number of the line where the last sentence starts, which is left out unless `final`."""
+        name, header = self.name, self.header
+        rows, numbers = _cells(lines, self.delimiter, name, first - 1), list(range(first, first + len(lines)))
+        if set(map(len, rows)) != {len(header)} or self.heading in rows or not all(map(any, rows)):
+            numbers, rows = _regular_rows(rows, numbers, self.heading, len(header), name)
+        if not rows:
+            raise DataError(f"{name} has a header but no sentences.")
+        columns = [list(map(str.strip, map(itemgetter(k), rows))) for k in range(len(header))]
+        token = _token_column(header, name)
+        if "" in columns[token]:
+            raise DataError(f"{name}, line {numbers[columns[token].index('')]}: this row has no {header[token]}.")
+        if self.keys is None:
+            labels = [column for cell, column in zip(self.lowered, columns, strict=True) if LABEL_NAME.fullmatch(cell)]
+            if labels and all(" " in cell or "[" in cell for cell in (columns[token][0], labels[0][0])):
+                raise DataError(
+                    f"{name} has a whole sentence in a row. Give it a token a row, or save it as JSON Lines."
+                )
+            self.keys = _key_columns(self.lowered, columns, token)
+        keys, restarts = self.keys
+        ids = [columns[k] for k in keys]
+        if restarts:
+            ids[0] = [str(t) if value == ids[0][0] else "" for t, value in enumerate(ids[0])]
+        starts = _sentence_starts(ids, numbers, name)
+        spans = list(pairwise([*starts, len(rows)] if final else starts))
+        named = {cell: cache(partial(_cut, columns[k], spans)) for k, cell in enumerate(header) if k not in keys}
+        return Table(name, dict(named), ordered=True), numbers[starts[-1]]
 
 
 def _cut(column: list[str], spans: list[tuple[int, int]]) -> list[list[str]]:
@@ -99,14 +124,12 @@ def _token_column(header: list[str], name: str) -> int:
     return (by_name or others)[0]
 
 
-def _key_columns(names: list[str], columns: list[list[str]], token: int) -> list[int]:
-    """Those that tell sentences apart. A column named just id may number the sentences or the tokens."""
+def _key_columns(names: list[str], columns: list[list[str]], token: int) -> tuple[list[int], bool]:
+    """Those that tell sentences apart; and whether the first, named just id, does so by counting each one's tokens."""
     keys = [k for k, name in enumerate(names) if k != token and _SENTENCE_ID.fullmatch(name)][:1]
     keys = keys or [k for k, name in enumerate(names) if name == "id" and not all(map(ne, columns[k], columns[k][1:]))]
-    if not keys and "id" in names and (ids := columns[names.index("id")]).count(ids[0]) > 1:
-        ids[:] = [str(t) if value == ids[0] else "" for t, value in enumerate(ids)]
-        keys = [names.index("id")]
-    return keys + [k for k, name in enumerate(names) if _DOCUMENT_ID.fullmatch(name)]
+    counting = [k for k, name in enumerate(names) if name == "id" and not keys and columns[k].count(columns[k][0]) > 1]
+    return keys + counting + [k for k, name in enumerate(names) if _DOCUMENT_ID.fullmatch(name)], bool(counting)
 
 
 def _sentence_starts(keys: list[list[str]], numbers: Sequence[int], name: str) -> list[int]:

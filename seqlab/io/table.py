@@ -29,9 +29,11 @@ class Table:
     columns: dict[str, Callable[[], Column]]  # read only if needed
     ordered: bool = False
     spellings: list[Spelling] = field(default_factory=list)
+    arrow: Any = None  # the rows themselves, where they came as an Arrow table
+    first: int = 0  # how many sentences came before these
 
     def corpus(self, label: str | int | None, tokens: str | int | None, features: Sequence[str | int] | None) -> Corpus:
-        token_name = self._token_column(tokens)
+        token_name = self.token_column(tokens)
         label_name = self._label_column(token_name) if label is None else self._find(label)
         if label_name == token_name:
             raise OptionError(
@@ -40,14 +42,18 @@ class Table:
         names = self._between(token_name, label_name) if features is None else list(map(self._find, features))
         sequences, labels = self._sequences(token_name, names), self.columns[label_name]()
         self._check_lengths(sequences, labels, label_name)
-        corpus = Corpus(sequences, labels, label_name, self.spellings, names)
-        if sequences and not any(label is not None for label in chain.from_iterable(labels)):
-            raise DataError(f"{self.name} has nothing in its {label_name} column. Choose another with --label.")
-        return corpus
+        return Corpus(sequences, labels, label_name, self.spellings, names)
+
+    def text_column(self, wanted: str | int | None) -> str | None:
+        """Of running text: the one that is asked for, or else text in an Arrow table with no column of tokens."""
+        name = str(wanted or "text")
+        is_text = self.arrow is not None and name in self.arrow.column_names and "string" in str(self.arrow[name].type)
+        has_tokens = wanted is None and any(each.lower() in TOKEN_NAMES for each in self.columns)
+        return name if is_text and name not in self.columns and not has_tokens else None
 
     def untagged(self, tokens: str | int | None, features: list[str]) -> Column:
         """The sequences for a model that was trained with these further columns."""
-        token_name = self._token_column(tokens)
+        token_name = self.token_column(tokens)
         later = list(self.columns)[list(self.columns).index(token_name) + 1 :]
         names = features if self.columns.keys() >= {*features} or not self.ordered else later[: len(features)]
         if len(names) < len(features) or not self.columns.keys() >= {*names}:
@@ -59,7 +65,7 @@ class Table:
         if not self.ordered and set(map(type, chain.from_iterable(words))) - {str}:
             s = next(s for s, each in enumerate(words) if set(map(type, each)) - {str})
             raise DataError(
-                f"{self.name}, sentence {s + 1}: the column {token_name} must hold strings, not {words[s]!r:.60}."
+                f"{self.name}, sentence {self.first + s + 1}: {token_name} must hold strings, not {words[s]!r:.60}."
             )
         extras = [self.columns[name]() for name in names]
         for name, extra in zip(names, extras, strict=True):
@@ -69,7 +75,7 @@ class Table:
         return [list(zip(*rows, strict=True)) for rows in zip(words, *extras, strict=True)] if names else words
 
     def _check_lengths(self, words: Column, other: Column, name: str) -> None:
-        for s, (tokens, values) in enumerate(() if self.ordered else zip(words, other, strict=True), 1):
+        for s, (tokens, values) in enumerate(() if self.ordered else zip(words, other, strict=True), self.first + 1):
             if len(tokens) != len(values):
                 raise DataError(f"{self.name}, sentence {s}: {len(tokens)} tokens but {len(values)} values of {name}.")
 
@@ -86,7 +92,7 @@ class Table:
             return names[number - (number > 0)]
         raise OptionError(f"{self.name} has no column {wanted!r}. Its columns are {self._listing()}.")
 
-    def _token_column(self, wanted: str | int | None) -> str:
+    def token_column(self, wanted: str | int | None) -> str:
         if wanted is not None:
             return self._find(wanted)
         by_name = {name.lower(): name for name in self.columns}

@@ -4,86 +4,129 @@ import csv
 import io
 import json
 import re
-from collections.abc import Callable
-from dataclasses import replace
-from itertools import count, repeat
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import partial
+from itertools import chain, islice
+from typing import Any
 
-from seqlab.corpus import Sentence, words_of
-from seqlab.io import conllu, page, residues
-from seqlab.io.fasta import Record
+import numpy as np
+
+from seqlab.arrays import owners, weave
+from seqlab.batch import Batch, Sentence
+from seqlab.corpus import words_of
+from seqlab.io import conllu, page, parquet, residues
+from seqlab.io.files import STANDARD_STREAM, PathLike, writing_text
+from seqlab.packed import Packed, all_tokens
 from seqlab.spans import Scheme
 
-Writer = Callable[[Sentence], str]
-FORMATS = ["slash", "conllu", "conll", "jsonl", "csv", "html", "fasta"]
-SUFFIXES = {".conllu": "conllu", ".conll": "conll", ".tsv": "conll", ".jsonl": "jsonl", ".json": "jsonl"}
-SUFFIXES |= {".csv": "csv", ".html": "html", ".htm": "html", ".fasta": "fasta", ".3line": "fasta"}
-OPENINGS = {"csv": "sentence_id,word,tag\n", "html": page.OPENING}
+# From a batch and the number of its first sentence, the text of each sentence.
+Writer = Callable[[Batch, int], list[str]]
+FORMATS = ["slash", "conllu", "conll", "jsonl", "csv", "html", "fasta", "parquet"]
+SUFFIXES = {f".{name}": name for name in FORMATS[1:]} | {".tsv": "conll", ".json": "jsonl", ".htm": "html"}
+SUFFIXES |= {".3line": "fasta"}
+_OPENINGS = {"csv": "sentence_id,word,tag\n", "html": page.OPENING}
 _FORMULA = re.compile(r"(?![-+]?[0-9.,]*$)\s*[-+=@].")
+_to_json = json.JSONEncoder(ensure_ascii=False, check_circular=False).encode
 
 
-def make_writer(format: str, column: str, scheme: Scheme | None = None) -> Writer:
+@contextmanager
+def writing_batches(
+    path: PathLike, format: str | Writer, column: str, scheme: Scheme | None = None
+) -> Iterator[Callable[[Batch], None]]:
     """`column` is where CoNLL-U gets the labels."""
-    numbers = count(1)
-    if format == "fasta":
-        return lambda sentence: residues.format_sentence(sentence, next(numbers))
+    if format == "parquet":
+        with parquet.writing_batches(path) as write_rows:
+            yield write_rows
+        return
+    writer, number = _writer(format, column, scheme) if isinstance(format, str) else format, 1
+    with writing_text(path) as stream:
+
+        def write(batch: Batch) -> None:
+            nonlocal number
+            stream.write("".join(writer(batch, number)))
+            number += len(batch.sequences)
+            if path == STANDARD_STREAM:
+                stream.flush()
+
+        stream.write(_OPENINGS.get(str(format), ""))
+        yield write
+
+
+def _writer(format: str, column: str, scheme: Scheme | None) -> Writer:
     if format == "conllu":
         place = conllu.label_column(column)
-        return lambda sentence: conllu.format_sentence(sentence, place, next(numbers))
+        return lambda batch, number: conllu.format_batch(batch, place, number)
     return {
         "slash": each_path(_slash, "{:.6g}\t", "\n"),
         "conll": each_path(_conll, "# probability = {:.6g}\n"),
-        "jsonl": _json_line,
-        "csv": lambda sentence: _csv_rows(sentence, next(numbers)),
-        "html": each_path(lambda sentence: page.format_sentence(sentence, scheme), "<p>Probability {:.3g}</p>"),
+        "jsonl": each_sentence(_json_line),
+        "csv": _csv_rows,
+        "html": each_path(each_sentence(partial(page.format_sentence, scheme=scheme)), "<p>Probability {:.3g}</p>"),
+        "fasta": lambda batch, first: [residues.format_sentence(s, k) for k, s in enumerate(batch.sentences(), first)],
     }[format]
+
+
+def each_sentence(write: Callable[[Sentence], str]) -> Writer:
+    return lambda batch, _: list(map(write, batch.sentences()))
 
 
 def each_path(write: Writer, heading: str, closing: str = "") -> Writer:
     """A writer that repeats a sentence for each of its paths, if it has several."""
 
-    def write_all(sentence: Sentence) -> str:
-        if sentence.paths is None:
-            return write(sentence)
-        copies = [(replace(sentence, labels=labels, confidence=None), chance) for labels, chance in sentence.paths]
-        return (
-            "".join(("" if chance is None else heading.format(chance)) + write(copy) for copy, chance in copies)
-            + closing
-        )
+    def write_all(batch: Batch, number: int) -> list[str]:
+        if "paths" not in batch.extras:
+            return write(batch, number)
+        texts = iter(write(batch.by_path(), number))
+        headings = [["" if p is None else heading.format(p) for _, p in own] for own in batch.extras["paths"]]
+        return ["".join(map(str.__add__, own, islice(texts, len(own)))) + closing for own in headings]
 
     return write_all
 
 
-def _with_confidence(sentence: Sentence, separator: str) -> list[object]:
-    if sentence.confidence is None:
-        return sentence.labels
-    return [
-        f"{label}{separator}{chance:.3f}" for label, chance in zip(sentence.labels, sentence.confidence, strict=True)
-    ]
+def _label_cells(batch: Batch, separator: str, ending: str) -> list[str]:
+    """What follows each token: its label, and any confidence."""
+    if "confidence" not in batch.extras:
+        return batch.by_label([f"{separator}{label}{ending}" for label in batch.classes])
+    pairs = zip(batch.by_label(batch.classes), chain.from_iterable(batch.extras["confidence"]), strict=True)
+    return [f"{separator}{label}{separator}{chance:.3f}{ending}" for label, chance in pairs]
 
 
-def _slash(sentence: Sentence) -> str:
-    pairs = zip(words_of(sentence.tokens), _with_confidence(sentence, "/"), strict=True)
-    return " ".join([f"{token.replace(' ', '_')}/{label}" for token, label in pairs]) + "\n"
+def _slash(batch: Batch, _: int) -> list[str]:
+    words = batch.words
+    if " " in (batch.sequences.joined if isinstance(batch.sequences, Packed) else "".join(words)):
+        words = [word.replace(" ", "_") for word in words]
+    lines = weave(batch.bounds, words, _label_cells(batch, "/", " "))
+    finished = len(lines) - batch.unfinished
+    return [line[:-1] + "\n" for line in lines[:finished]] + lines[finished:]
 
 
-def _conll(sentence: Sentence) -> str:
-    tokens = [token if isinstance(token, str) else "\t".join(token) for token in sentence.tokens]
-    pairs = zip(tokens, _with_confidence(sentence, "\t"), strict=True)
-    return "".join([f"{token}\t{label}\n" for token, label in pairs]) + "\n"
+def _conll(batch: Batch, _: int) -> list[str]:
+    tokens = all_tokens(batch.sequences)
+    cells = list(map("\t".join, tokens)) if tokens and isinstance(tokens[0], tuple) else tokens
+    blocks = weave(batch.bounds, cells, _label_cells(batch, "\t", "\n"))
+    finished = len(blocks) - batch.unfinished
+    return [block + "\n" for block in blocks[:finished]] + blocks[finished:]
 
 
-def _csv_rows(sentence: Sentence, number: int) -> str:
+def _csv_rows(batch: Batch, first: int) -> list[str]:
+    numbers, labels = np.add(owners(batch.bounds), first).tolist(), batch.by_label(_as_text(batch.classes))
+    csv.writer(rows := io.StringIO(), lineterminator="\n").writerows(
+        zip(numbers, _as_text(batch.words), labels, strict=True)
+    )
+    return [rows.getvalue()]
+
+
+def _as_text(cells: Any) -> list[str]:
     """What a spreadsheet would run as a formula gets an apostrophe before it."""
-    columns = words_of(sentence.tokens), map(str, sentence.labels)
-    cells = (["'" + cell if _FORMULA.match(cell) else cell for cell in column] for column in columns)
-    csv.writer(rows := io.StringIO(), lineterminator="\n").writerows(zip(repeat(number), *cells))
-    return rows.getvalue()
+    marked = {cell: f"'{cell}" for cell in set(cells) if _FORMULA.match(str(cell))}
+    return list(map(marked.get, cells, cells))
 
 
 def _json_line(sentence: Sentence) -> str:
     record: dict[str, object] = {"tokens": list(words_of(sentence.tokens)), "labels": sentence.labels}
-    if isinstance(sentence.source, Record):
-        record["id"] = sentence.source.id
+    if sentence.header is not None:
+        record["id"] = sentence.header.split()[0]
     if sentence.text is not None:
         record |= {"text": sentence.text, "starts": sentence.starts, "ends": sentence.ends}
     if sentence.confidence is not None:
@@ -97,7 +140,7 @@ def _json_line(sentence: Sentence) -> str:
         record["spans"] = [
             {key: value for key, value in span._asdict().items() if value is not None} for span in located
         ]
-    line = json.dumps(record, ensure_ascii=False)
+    line = _to_json(record)
     if not line.isascii():  # Some readers take these for line ends.
         line = line.replace("\u2028", "\\u2028").replace("\u2029", "\\u2029").replace("\x85", "\\u0085")
     return line + "\n"

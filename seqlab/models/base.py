@@ -127,6 +127,14 @@ class Model(Options):
             return [self._class_array[path].tolist() for path in self.paths(listed, decode, forbidden, by_risk)]
         return self._map(lambda each, _: self._named(decode(each), each.bounds), listed, pins, forbidden, by_risk)
 
+    def label_path(self, sequences: Sequence[Any]) -> Array:
+        """What `predict` gives for one batch, as indices into `classes_` laid end to end."""
+        if not self.residues_:
+            return inference.best_paths(self.lattice(sequences))
+        by_risk = self.default_decoding == "posterior"
+        decode = inference.least_risk_paths if by_risk else inference.best_paths
+        return np.concatenate([np.zeros(0, np.int32), *self.paths(list(sequences), decode, None, by_risk)])
+
     @property
     def default_decoding(self) -> str:
         """Runs of structure have no sure ends, and the best path misses many of them."""

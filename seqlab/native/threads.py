@@ -2,7 +2,8 @@
 
 import os
 from collections import deque
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import chain, islice
 from typing import TypeVar
 
 Job = TypeVar("Job")
@@ -29,3 +30,29 @@ def ordered_map(work: Callable[[Job], Result], jobs: Sequence[Job], threads: int
                 yield pending.popleft().result()
         while pending:
             yield pending.popleft().result()
+
+
+def ordered_each(
+    work: Callable[[Job], Result], jobs: Iterable[Job], finish: Callable[[Result], None], threads: int | None
+) -> None:
+    """For a stream of jobs. Each result is finished in order, and at once, even while the next job is awaited."""
+    stream, workers = iter(jobs), threads or available_cores()
+    for job in islice(stream, 1 if workers > 1 else None):  # The first loads what the others share.
+        finish(work(job))
+    for second in islice(stream, 1):
+        from concurrent.futures import Future, ThreadPoolExecutor
+
+        def run(job: Job, before: Future[None] | None) -> None:
+            result = work(job)
+            if before:
+                before.result()
+            finish(result)
+
+        with ThreadPoolExecutor(workers) as pool:
+            pending: deque[Future[None]] = deque()
+            for job in chain([second], stream):
+                pending.append(pool.submit(run, job, pending[-1] if pending else None))
+                while len(pending) > workers + 1 or (pending and pending[0].done()):
+                    pending.popleft().result()
+            for last in pending:
+                last.result()

@@ -1,22 +1,38 @@
-"""Text that needs no tokenizer: one sequence a line."""
+"""Text that needs no tokenizer: one sequence a line, of words or of characters."""
 
-import re
 from collections.abc import Iterable, Iterator
+from functools import partial
 
-from seqlab.corpus import Sentence
-from seqlab.io.files import whole_lines
+import numpy as np
 
-WORDS, CHARACTERS = re.compile(r"\S+"), re.compile(r"\S")
+from seqlab.batch import Batch, Job
+from seqlab.features.characters import KIND, SPACE, TABLE, encode
+from seqlab.packed import pack
+from seqlab.text.windows import windows
 
 
-def split_lines(blocks: Iterable[str], token: re.Pattern[str]) -> Iterator[list[Sentence]]:
-    """Batches of sentences whose tokens are the matches of a pattern. Blank lines give empty ones."""
-    offset = 0
-    for lines in whole_lines(blocks, "The input"):
-        batch = []
-        for line in lines:
-            matches = list(token.finditer(line))
-            starts, ends = [offset + match.start() for match in matches], [offset + match.end() for match in matches]
-            batch.append(Sentence([match[0] for match in matches], [], line.strip(), starts, ends))
-            offset += len(line) + 1
-        yield batch
+def split_lines(blocks: Iterable[str], characters: bool) -> Iterator[Job]:
+    """Blank lines give empty sequences. A line that fills a window goes on in the next batch."""
+
+    def last_break(window: str) -> int:
+        return len(window) - (not characters and not window[-1].isspace()) * len(window.rsplit(None, 1)[-1]) or len(
+            window
+        )
+
+    inside = False
+    for text, end, offset, last in windows(blocks, True, last_break):
+        if text or inside:
+            inside = not last and text[end - 1] != "\n"
+            yield partial(_batch, text[:end], offset, characters, inside)
+
+
+def _batch(text: str, offset: int, characters: bool, unfinished: bool) -> Batch:
+    codes = encode(text)
+    solid = TABLE[:, KIND][codes] != SPACE
+    if characters:
+        places = np.flatnonzero(solid) + np.arange(2)[:, None]
+    else:
+        places = np.flatnonzero(np.diff(solid, prepend=False, append=False)).reshape(-1, 2).T
+    line_ends = np.append(np.flatnonzero(codes[:-1] == ord("\n")), len(codes))
+    bounds = np.append(0, places[0].searchsorted(line_ends))
+    return Batch(pack(codes, places[0], places[1], bounds), None, text, offset, places, unfinished)

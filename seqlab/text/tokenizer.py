@@ -5,26 +5,29 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from copy import copy
 from dataclasses import dataclass, replace
-from functools import cached_property
-from itertools import chain, pairwise
+from functools import cached_property, partial
+from itertools import chain
 
 import numpy as np
 
-from seqlab.arrays import Array
-from seqlab.corpus import Corpus, Sentence, words_of
+from seqlab.arrays import Array, bounds_from, split
+from seqlab.batch import Batch, Job
+from seqlab.corpus import Corpus, words_of
 from seqlab.errors import DataError
 from seqlab.features.characters import composed
 from seqlab.features.templated import TemplateFeatures
 from seqlab.lattice.viterbi import viterbi
 from seqlab.models.crf import CRF
+from seqlab.packed import all_tokens, pack
 from seqlab.state import State, require, stored_array, stored_strings
-from seqlab.text.pieces import PARAGRAPH, WHOLE, Pieces, contexts, cut_table
+from seqlab.text.pieces import WHOLE, Pieces, contexts, cut_table
 from seqlab.text.running_text import RunningText, running_text
+from seqlab.text.windows import windows
 from seqlab.training.problem import Targets
 
 CLASSES = ["join", "word", "sentence"]
 JOIN, WORD, SENTENCE = range(3)
-WINDOW = 100_000  # Characters tokenized at a time, which is also the longest that a sentence can be.
+PROBE = 2000  # Characters at the end of a window.
 
 
 @dataclass(frozen=True)
@@ -80,78 +83,62 @@ class Tokenizer:
         """Matches the closing full stop of one, as a search that starts with a literal is fast."""
         return re.compile(r"\.(?:" + "|".join(rf"(?<=\b{re.escape(word)})" for word in self.abbreviations) + ")")
 
-    def split(self, blocks: Iterable[str], lines: bool = False) -> Iterator[list[Sentence]]:
-        """Batches of the sentences in a stream of text. A blank line ends one; with `lines`, any line break does.
+    def split(self, blocks: Iterable[str], lines: bool = False) -> Iterator[Job]:
+        """The sentences in a stream of text. A blank line ends one; with `lines`, any line break does."""
+        for text, end, offset, _ in windows(blocks, lines, partial(self._last_break, lines=lines)):
+            yield partial(self._batch, text, end, offset, lines)
 
-        With `lines`, each complete line is answered before the next block is asked for.
-        """
-        pending, offset = "", 0
-        for block in blocks:
-            pending, done = pending + block, 0
-            while True:
-                window = pending[done : done + WINDOW]
-                end = window.rfind("\n") + 1 if lines else 0
-                if not end and len(window) < WINDOW:
-                    break
-                sentences = self._sentences(window[:end] if end else window, offset + done, lines)
-                if not end:
-                    sentences, end = self._finished(sentences, window, offset + done, lines)
-                yield sentences
-                done += end
-            pending, offset = pending[done:], offset + done
-        yield self._sentences(pending, offset, lines)
+    def _last_break(self, window: str, lines: bool) -> int:
+        """The start of a sentence that the text after the window cannot change, sought near its end first."""
+        if (paragraph := window.rfind("\n\n")) > len(window) // 2:
+            return paragraph + 2
+        for first in dict.fromkeys([max(0, len(window) - PROBE), 0]):
+            places, bounds = self._tokens(window[first:], len(window), lines)[1:]
+            starts = (first + places[0, bounds[:-1]]).tolist()
+            if len(starts) > 2 and starts[-2] >= len(window) // 2:
+                return starts[-2]
+        if not starts:
+            return len(window)
+        return starts[-1] or int(places[0, -1]) or len(window)  # If one sentence fills the window, it ends at a token.
 
-    def _finished(self, sentences: list[Sentence], window: str, offset: int, lines: bool) -> tuple[list[Sentence], int]:
-        """Those that the text after the window cannot change, and where the rest starts."""
-        for held in (2, 1):
-            if len(sentences) > held and (end := sentences[-held].starts[0] - offset) >= len(window) // 2:
-                return sentences[:-held], end
-        if len(sentences) > 1:
-            return sentences[:-1], sentences[-1].starts[0] - offset
-        if not sentences or sentences[0].starts[0] > offset:
-            return [], sentences[0].starts[0] - offset if sentences else len(window)
-        end = sentences[0].starts[-1] - offset or len(window)  # One sentence fills the window: end it at a token.
-        return self._sentences(window[:end], offset, lines), end
+    def _batch(self, text: str, end: int, offset: int, lines: bool) -> Batch:
+        codes, places, bounds = self._tokens(text, end, lines)
+        sequences = pack(codes, places[0], places[1], bounds)
+        if self.joins_spaces or self.expansions:
+            words = all_tokens(sequences)
+            words = [" ".join(word.split()) for word in words] if self.joins_spaces else words
+            expanded = {word: each for word in set(words) if (each := self._expanded(word))}
+            counts = np.array([len(expanded.get(word, "1")) for word in words], np.int64)
+            places, bounds = places.repeat(counts, axis=1), bounds_from(counts)[bounds]
+            sequences = split([part for word in words for part in expanded.get(word) or [word]], bounds)
+        return Batch(sequences, None, text, offset, places)
 
-    def _sentences(self, text: str, offset: int, lines: bool) -> list[Sentence]:
+    def _expanded(self, token: str) -> list[str] | None:
+        words = self.expansions.get(composed(token.lower()))
+        return words and [words[0].capitalize() if token[0].isupper() else words[0], *words[1:]]
+
+    def _tokens(self, text: str, end: int, lines: bool) -> tuple[Array, Array, Array]:
+        """The text's codes, where the tokens before `end` start and end, and the bounds of their sentences."""
         pieces = Pieces.of(text, self._cut_table, 1 if lines else 2)
-        if not len(pieces.spans):
-            return []
+        if not (count := int(pieces.spans[:, 0].searchsorted(end))):
+            return pieces.codes, np.zeros((2, 0), np.int64), np.zeros(1, np.int64)
         lattice, whole = self.model.lattice(pieces.words()), pieces.flags & WHOLE > 0
         parted = whole | np.append(True, whole[:-1])
-        lattice.scores[parted if self.joins_spaces else parted | pieces.spaced, JOIN] = -np.inf
+        np.putmask(lattice.scores[:, JOIN], parted if self.joins_spaces else parted | pieces.spaced, -np.inf)
         self._keep_abbreviations(text, pieces, parted, lattice.scores)
         labels = viterbi(lattice).labels
-        labels[pieces.flags & PARAGRAPH > 0] = SENTENCE
-        firsts = np.flatnonzero(labels != JOIN)
-        starts, ends = pieces.spans[firsts, 0], pieces.spans[np.append(firsts[1:], len(labels)) - 1, 1]
-        tokens = [text[start:end] for start, end in zip(starts.tolist(), ends.tolist(), strict=True)]
-        if self.joins_spaces:
-            tokens = [" ".join(token.split()) for token in tokens]
-        bounds = [*np.flatnonzero(labels[firsts] == SENTENCE).tolist(), len(tokens)]
-        lefts, rights = (starts + offset).tolist(), (ends + offset).tolist()
-        sentences = [
-            Sentence(tokens[a:b], [], text[lefts[a] - offset : rights[b - 1] - offset], lefts[a:b], rights[a:b])
-            for a, b in pairwise(bounds)
-        ]
-        for sentence in sentences if self.expansions else []:
-            self._expand(sentence)
-        return sentences
+        labels[lattice.bounds[:-1]] = SENTENCE
+        firsts = np.flatnonzero(labels[:count] != JOIN)
+        places = np.stack([pieces.spans[firsts, 0], np.minimum(pieces.spans[np.append(firsts[1:], count) - 1, 1], end)])
+        return pieces.codes, places, np.append(np.flatnonzero(labels[firsts] == SENTENCE), len(firsts))
 
     def _keep_abbreviations(self, text: str, pieces: Pieces, parted: Array, scores: Array) -> None:
-        starts = pieces.spans[:, 0]
+        starts = pieces.spans[:, 0].copy()
         for match in self._abbreviation.finditer(text) if self.abbreviations else ():
             start = match.end() - max(len(word) for word in self.abbreviations if text.endswith(word, 0, match.end()))
             first, last = np.searchsorted(starts, [start, match.end()])
             if first < last and starts[first] == start and not parted[first + 1 : last].any():
                 scores[first + 1 : last, WORD:] = scores[last : last + 1, SENTENCE] = -np.inf
-
-    def _expand(self, sentence: Sentence) -> None:
-        for t, token in reversed(list(enumerate(sentence.tokens))):
-            if words := self.expansions.get(composed(token.lower())):
-                sentence.tokens[t : t + 1] = [words[0].capitalize() if token[0].isupper() else words[0], *words[1:]]
-                sentence.starts[t : t + 1] *= len(words)
-                sentence.ends[t : t + 1] *= len(words)
 
     def state(self) -> State:
         return {

@@ -1,0 +1,87 @@
+"""Plain data: sentences on their way from a reader, through a model, to a writer."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property, partial
+from itertools import chain, pairwise
+from typing import Any
+
+import numpy as np
+
+from seqlab.arrays import Array, bounds_of, chunks, split
+from seqlab.corpus import words_of
+from seqlab.packed import all_tokens
+from seqlab.spans import Span
+
+TOKENS = 20_000  # In a batch of a corpus.
+
+
+@dataclass(slots=True)
+class Sentence:
+    tokens: Any
+    labels: list[Any]
+    text: str | None = None  # for raw text, with the offsets of its tokens in the whole input
+    starts: list[int] = field(default_factory=list)
+    ends: list[int] = field(default_factory=list)
+    confidence: list[float] | None = None  # of each label
+    paths: list[tuple[list[Any], float | None]] | None = None  # the n best with their probabilities, or samples
+    spans: list[Span] | None = None
+    header: str | None = None  # in FASTA
+
+
+@dataclass
+class Batch:
+    """It keeps arrays over all its tokens, as an object for each sentence would take longer than tagging does."""
+
+    sequences: Sequence[Any]
+    source: Any = None  # what its reader needs to write it back
+    text: str | None = None
+    offset: int = 0  # of the text in the whole input
+    places: Array | None = None  # (2, tokens): where each starts and ends in the text
+    unfinished: bool = False  # whether its last sentence goes on in the next batch
+    classes: Sequence[Any] = ()
+    path: Array = field(default_factory=lambda: np.zeros(0, np.int32))  # each token's place among the classes
+    extras: dict[str, list[Any]] = field(default_factory=dict)  # further fields of each `Sentence`
+
+    @cached_property
+    def bounds(self) -> Array:
+        return bounds_of(self.sequences)
+
+    @property
+    def words(self) -> list[Any]:
+        return words_of(all_tokens(self.sequences))
+
+    def by_label(self, values: Sequence[Any]) -> list[Any]:
+        """For each token, the value of its class."""
+        return np.array(values, object).take(self.path).tolist()
+
+    def texts(self) -> list[str]:
+        """Of the sentences."""
+        if self.text is None or self.places is None:
+            return [" ".join(words_of(tokens)) for tokens in self.sequences]
+        starts, ends = self.places.tolist()
+        return [self.text[starts[a] : ends[b - 1]] if a < b else "" for a, b in pairwise(self.bounds.tolist())]
+
+    def sentences(self) -> list[Sentence]:
+        columns = [split(self.by_label(self.classes), self.bounds)]
+        if self.places is not None:
+            columns += [self.texts(), *(split(row, self.bounds) for row in (self.places + self.offset).tolist())]  # type: ignore[list-item]
+        sentences = list(map(Sentence, self.sequences, *columns))
+        for name, values in self.extras.items():
+            for sentence, value in zip(sentences, values, strict=True):
+                setattr(sentence, name, value)
+        return sentences
+
+    def by_path(self) -> "Batch":
+        """With a sentence for each of the further paths."""
+        index, paths = {label: k for k, label in enumerate(self.classes)}, self.extras["paths"]
+        sequences = [tokens for tokens, own in zip(self.sequences, paths, strict=True) for _ in own]
+        labels = chain.from_iterable(labels for own in paths for labels, _ in own)
+        return Batch(sequences, classes=self.classes, path=np.fromiter(map(index.__getitem__, labels), np.int32))
+
+
+Job = Callable[[], Batch]  # Readers leave what they can to a job, which any thread may run.
+
+
+def jobs_of(sequences: list[Any], sources: Callable[[slice], Any] = lambda _: None) -> Iterator[Job]:
+    return (partial(Batch, sequences[part], sources(part)) for part in chunks(bounds_of(sequences), TOKENS))

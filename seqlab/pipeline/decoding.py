@@ -1,0 +1,116 @@
+"""How `tag` decodes, and what it reports besides the labels."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from seqlab.arrays import split
+from seqlab.batch import Batch
+from seqlab.corpus import words_of
+from seqlab.errors import DataError, NoPathError, OptionError
+from seqlab.io.lists import read_costs
+from seqlab.taggers import Tagger
+
+
+@dataclass
+class Decoding:
+    """Its fields are the command's options, as they were typed."""
+
+    model: Tagger
+    confidence: bool = False
+    nbest: int | None = None
+    samples: int | None = None
+    sample_seed: int | None = None
+    decoding: str | None = None
+    costs: str | None = None
+    pin: Sequence[str] = ()
+    forbid: Sequence[str] = ()
+    missing: str | None = None
+
+    def __post_init__(self) -> None:
+        if (self.nbest is not None) + (self.samples is not None) + bool(self.costs or self.decoding == "posterior") > 1:
+            raise OptionError("Choose one of --nbest, --samples, and --decoding or --costs.")
+        if self.missing is not None and not self.model.generative:
+            raise OptionError("Only an HMM can sum out a missing token. Leave --missing out.")
+        self.allowed = dict(map(self._read_pin, self.pin))
+        self.forbidden = list(map(self._read_move, self.forbid))
+        self.cost_table = (
+            {(self._label(a), self._label(b)): cost for a, b, cost in read_costs(self.costs)} if self.costs else None
+        )
+
+    @property
+    def adds_paths(self) -> bool:
+        return self.nbest is not None or self.samples is not None
+
+    @property
+    def adds_fields(self) -> bool:
+        return self.confidence or self.adds_paths
+
+    @cached_property
+    def _labels(self) -> dict[str, Any]:
+        return {str(label): label for label in self.model.classes_}
+
+    def _label(self, name: str) -> Any:
+        if name not in self._labels:
+            raise OptionError(f"The model has no label {name!r}. It has {' '.join(list(self._labels)[:50])}.")
+        return self._labels[name]
+
+    def _read_pin(self, pin: str) -> tuple[str, set[Any]]:
+        if (cut := pin.find("=", 1)) < 0:
+            raise OptionError(f"Write --pin as WORD=TAG or 'WORD=TAG|TAG', not {pin!r}.")
+        names = pin[cut + 1 :]
+        return pin[:cut], set(map(self._label, [names] if names in self._labels else names.split("|")))
+
+    def _read_move(self, move: str) -> tuple[Any, Any]:
+        if len(names := move.split()) != 2:
+            raise OptionError(f"Write --forbid as two labels in quotes, as in 'DET VERB', not {move!r}.")
+        before, after = (
+            None if name == end and name not in self._labels else self._label(name)
+            for name, end in zip(names, "^$", strict=True)
+        )
+        return before, after
+
+    def label(self, batch: Batch, number: int, with_spans: bool) -> Batch:
+        """`number` counts the batches, so that each gets other samples."""
+        model = self.model
+        try:
+            if self.decoding or self.costs or self.pin or self.forbid or self.missing is not None:
+                batch.path = model.label_ids(self._predict(batch))
+            else:
+                batch.path = model.label_path(batch.sequences)
+            batch.classes = model.classes_
+            self._add_extras(batch, number, with_spans)
+        except NoPathError as error:
+            tokens = " ".join(map(str, batch.sequences[error.sequence]))
+            raise DataError(f"The model and the constraints allow no labelling of {tokens!r:.80}.") from None
+        return batch
+
+    def _question(self, batch: Batch) -> tuple[list[Any], dict[str, Any]]:
+        sequences, limits = list(batch.sequences), dict[str, Any](forbidden=self.forbidden)
+        if self.allowed:
+            limits["pins"] = [list(map(self.allowed.get, words_of(tokens))) for tokens in sequences]
+        if self.missing is not None:
+            sequences = [[None if token == self.missing else token for token in tokens] for tokens in sequences]
+        return sequences, limits
+
+    def _predict(self, batch: Batch) -> list[list[str]]:
+        sequences, limits = self._question(batch)
+        return self.model.predict(sequences, decoding=self.decoding, costs=self.cost_table, **limits)
+
+    def _add_extras(self, batch: Batch, number: int, with_spans: bool) -> None:
+        model, scheme = self.model, self.model.scheme_ if with_spans else None
+        if not (self.adds_fields or scheme):
+            return
+        (sequences, limits), labels = self._question(batch), split(batch.by_label(batch.classes), batch.bounds)
+        if self.nbest is not None:
+            batch.extras["paths"] = model.predict_nbest(sequences, self.nbest, **limits)
+        if self.samples is not None:
+            seed = None if self.sample_seed is None else self.sample_seed + number
+            drawn = model.sample_labels(sequences, self.samples, seed, **limits)
+            batch.extras["paths"] = [[(path, None) for path in paths] for paths in drawn]
+        if self.confidence:
+            batch.extras["confidence"] = model.confidence(sequences, labels, **limits)
+        if scheme:
+            found = model.spans(sequences, labels, **limits) if self.confidence else map(scheme.spans, labels)
+            batch.extras["spans"] = list(found)
