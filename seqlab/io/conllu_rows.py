@@ -56,11 +56,11 @@ class Rows(NamedTuple):
         return pack(self.data, *self._cells(column), self.bounds)
 
     def with_column(self, column: int, cells: list[bytes]) -> str:
-        """The text with another value for each word."""
+        """The text with another cell for each word, each given with the tab before it."""
         (starts, ends), kept, data = self._cells(column), np.ones(len(self.data), bool), self.data.copy()
         kept[ranges(starts, ends - starts)], data[starts - 1] = False, ord(_CUT)
         parts = [b""] * (2 * len(cells) + 1)
-        parts[::2], parts[1::2] = data[kept].tobytes().replace(_CUT, b"\t" + _CUT).split(_CUT), cells
+        parts[::2], parts[1::2] = data[kept].tobytes().split(_CUT), cells
         return b"".join(parts).decode("utf-8", "surrogatepass")
 
 

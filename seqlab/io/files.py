@@ -16,7 +16,7 @@ PathLike: TypeAlias = str | os.PathLike[str]
 STANDARD_STREAM = "-"
 LONGEST_RECORD = 100_000_000  # Characters in one line or sentence of a corpus file.
 PART = 2**21  # Characters of a corpus that are read at a time. The first part settles its layout.
-_BLOCK = 1 << 18
+_BLOCK = 1 << 16
 
 
 def display_name(source: PathLike) -> str:
