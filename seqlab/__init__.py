@@ -8,6 +8,7 @@ from seqlab.corpus import Corpus, Token
 from seqlab.errors import SeqlabError
 from seqlab.features.templates import preset
 from seqlab.io.sources import read
+from seqlab.shards import Shards
 from seqlab.spans import Span
 from seqlab.taggers import CRF, HMM, MEMM, SVM, Logistic, NaiveBayes, Perceptron, RefinedHMM, Tagger, load
 from seqlab.text.tokenizer import Tokenizer
@@ -23,6 +24,7 @@ __all__ = [
     "Perceptron",
     "RefinedHMM",
     "SeqlabError",
+    "Shards",
     "Span",
     "Tagger",
     "Token",
@@ -33,6 +35,7 @@ __all__ = [
     "read",
 ]
 _LATER = {"tag_file": "pipeline.tagging", "compare": "comparison", "compare_genes": "comparison"}
+_LATER |= {"read_shards": "pipeline.folders", "tag_folder": "pipeline.folders"}
 _LATER |= {"evaluate": "evaluation.outcome", "score_predictions": "evaluation.predictions"}
 
 

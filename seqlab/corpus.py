@@ -5,6 +5,8 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
+from seqlab.arrays import bounds_of
+
 _LARGE = 500_000  # Tokens.
 
 
@@ -55,6 +57,13 @@ class Corpus:
             whole.labels += part.labels
             whole.column, whole.features, size = part.column, part.features, size + sum(map(len, part.sequences))
         return whole
+
+    def opening(self, n_tokens: int) -> "Corpus":
+        """The sequences that start within so many tokens."""
+        first = slice(int(bounds_of(self.sequences).searchsorted(n_tokens)))
+        return replace(
+            self, sequences=self.sequences[first], labels=self.labels[first], spellings=self.spellings[first]
+        )
 
     def only(self, picks: Sequence[int]) -> "Corpus":
         """These sequences, without their spellings."""

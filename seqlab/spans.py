@@ -45,9 +45,15 @@ class Scheme:
     separator: str | None = "-"  # None if a label is just a type, as in "person"
 
     @classmethod
-    def of(cls, labels: Sequence[Sequence[Any]], name: str | None = None) -> Self | None:
-        """The scheme of these paths, or None if they mark no spans. `name` overrides the guess."""
-        counts = Counter(label for label in chain.from_iterable(labels) if isinstance(label, str))
+    def of(
+        cls, labels: Sequence[Sequence[Any]], name: str | None = None, every: Counter[Any] | None = None
+    ) -> Self | None:
+        """The scheme of these paths, or None if they mark no spans. `name` overrides the guess.
+
+        `every` counts the labels of all the data, if the paths are only its start.
+        """
+        every = every or Counter(label for label in chain.from_iterable(labels) if isinstance(label, str))
+        counts = Counter({label: count for label, count in every.items() if isinstance(label, str)})
         matches = [_LABEL.fullmatch(label) for label in counts if label != "O"]
         found = [match for match in matches if match]
         letters, typed = {match[1] for match in found}, {bool(match[2]) for match in found}

@@ -7,6 +7,14 @@ from pathlib import Path
 
 import numpy as np
 
+from seqlab import Shards
+from seqlab.features.dicts import DictFeatures
+from seqlab.lattice.chain import pad
+from seqlab.models.training_data import TrainingData
+from seqlab.training.allocation import allocate
+from seqlab.training.examples import Examples
+from seqlab.training.problem import Problem
+
 ROOT = Path(__file__).parent.parent
 SAMPLE = ROOT / "corpora" / "sample.conllu"
 CLI = [sys.executable, str(ROOT / "cli.py")]
@@ -40,3 +48,12 @@ def as_dicts(sequences):
 def treebank(corpora, name, split):
     [path] = (corpora / "text").glob(f"ud-{name}*/*-{split}.conllu.gz")
     return path
+
+
+def problem_of(loss, sequences, labels, weights=None, classes=(), online=True):
+    """For tokens that are dicts, with no grammar."""
+    data = TrainingData.of(sequences, labels, weights)
+    classes, (features, attributes) = data.classes(classes), DictFeatures().learn(data.head.sequences)
+    examples = Shards([Examples(attributes, *data.targets(classes).parts)])
+    grammar = pad(np.zeros((len(classes) + 2, len(classes)), "f4"))
+    return Problem(loss, examples, grammar, allocate(examples, features.size, len(classes), online, None))

@@ -10,20 +10,17 @@ from sklearn.feature_extraction import DictVectorizer
 from sklearn.linear_model import LogisticRegression
 from sklearn.mixture import GaussianMixture
 from sklearn.naive_bayes import GaussianNB, MultinomialNB
-from support import SAMPLE, made_up_corpus
+from support import SAMPLE, made_up_corpus, problem_of
 
 import seqlab
 from seqlab.emissions import Gaussian
 from seqlab.errors import OptionError
-from seqlab.features.dicts import DictFeatures
 from seqlab.integrations.sklearn import NAMED, Chained
-from seqlab.lattice.chain import Chain, Lattice, pad
+from seqlab.lattice.chain import Chain, Lattice
 from seqlab.lattice.inference import path_scores
-from seqlab.models.inputs import as_labelled, encode_targets
 from seqlab.taggers import METHODS
-from seqlab.training import allocation, averaging, losses
+from seqlab.training import averaging, losses
 from seqlab.training.objective import Objective
-from seqlab.training.problem import Problem
 
 TRAIN, TEST = made_up_corpus(300), made_up_corpus(100, seed=1)
 DICTS = [[{"end": word[-1], "size": len(word)} for word in words] for words in TRAIN[0]]
@@ -121,21 +118,19 @@ def small_problem(loss, n_labels, partial=False):
     sequences, labels = (each[:8] for each in made_up_corpus(8, n_labels=n_labels))
     sequences, labels = [[{"w": w[-1]} for w in words[:2]] for words in sequences], [path[:2] for path in labels]
     labels[0][0] = None if partial else labels[0][0]
-    _, targets = encode_targets(as_labelled(sequences, labels), [f"L{k}" for k in range(n_labels)])
-    features, attributes, _ = DictFeatures().learn(sequences, targets.labels)
-    parameters = allocation.allocate(attributes, targets, features.size, n_labels, True, None)
-    return Problem(loss, attributes, targets, pad(np.zeros((n_labels + 2, n_labels), "f4")), parameters)
+    return problem_of(loss, sequences, labels, classes=[f"L{k}" for k in range(n_labels)])
 
 
 @pytest.mark.parametrize(("loss", "margin"), [(losses.hinge_loss, losses.MARGIN), (losses.perceptron_loss, 0)])
 @pytest.mark.parametrize("n_labels", [3, 26])
 def test_margin_losses_against_enumeration_and_finite_differences(loss, margin, n_labels):
     problem, random = small_problem(loss, n_labels, partial=True), np.random.default_rng(0)
-    (_, _, _, bounds), parameters = problem.attributes, problem.parameters
+    [(attributes, targets)], parameters = problem.examples.parts, problem.parameters
+    bounds = attributes.bounds
     parameters.weights.moves[:-2, :n_labels] = random.normal(0, 2, (n_labels, n_labels))
     parameters.weights.dense[1:, :n_labels] = random.normal(0, 2, (len(parameters.weights.dense) - 1, n_labels))
-    expected, scores = 0, parameters.scores(problem.attributes)
-    for gold, rows in zip(np.split(problem.targets.labels, bounds[1:-1]), np.split(scores, bounds[1:-1]), strict=True):
+    expected, scores = 0, parameters.scores(attributes)
+    for gold, rows in zip(np.split(targets.labels, bounds[1:-1]), np.split(scores, bounds[1:-1]), strict=True):
         paths = np.array(list(product(range(n_labels), repeat=len(gold))))
         batch = np.tile(rows, (len(paths), 1)), len(gold) * np.arange(len(paths) + 1), Chain(parameters.weights.moves)
         totals, mistakes = path_scores(Lattice(*batch), paths.ravel()), ((paths != gold) & (gold >= 0)).sum(axis=1)
@@ -156,7 +151,9 @@ def test_the_perceptron_averages_its_weights_over_all_steps():
     list(averaging.averaged_perceptron(fast, 3, seed=5))
     visited = []
     for s in chain.from_iterable(random.permutation(8) for _ in range(3)):
-        plain.parameters.flat -= averaging.RATE * Objective(plain, 1).of_chunk(slice(int(s), int(s) + 1))[1]
+        plain.parameters.flat -= (
+            averaging.RATE * Objective(plain, 1).shards.parts[0].of_chunk(plain.parameters.weights, slice(s, s + 1))[1]
+        )
         visited.append(plain.parameters.flat.copy())
     assert fast.parameters.flat.any()
     np.testing.assert_allclose(fast.parameters.flat, np.mean(visited, axis=0), atol=1e-6)

@@ -6,6 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import seqlab
+from seqlab.features import learning
 from seqlab.features.dicts import DictFeatures
 from seqlab.features.flat_dicts import hash_flat
 from seqlab.features.table import find_all, make_table
@@ -25,8 +26,10 @@ def named(features, attributes, labels=()):
     return tokens
 
 
-def learn(features, sequences):
-    return features.learn(sequences, np.zeros(sum(map(len, sequences)), np.int32))
+def learn(features, sequences, labels=None):
+    labels = np.zeros(sum(map(len, sequences)), np.int32) if labels is None else labels
+    features, shards, moved = learning.learn(features, seqlab.Shards([sequences]), seqlab.Shards([labels]))
+    return features, shards.parts[0].whole(), moved
 
 
 @pytest.mark.parametrize(
@@ -76,7 +79,7 @@ def test_templates_equal_plain_string_building(training, new):
 
 def test_a_token_never_sees_its_own_label():
     words = [["often", f"once{n}"] for n in range(20)]
-    features, attributes, _ = TemplateFeatures.empty(["usual[0]"]).learn(words, np.tile(np.int32([0, 1]), 20))
+    features, attributes, _ = learn(TemplateFeatures.empty(["usual[0]"]), words, np.tile(np.int32([0, 1]), 20))
     assert named(features, attributes, "AB")[:2] == [{"usual[0]=A": 1}, {"usual[0]=<unseen>": 1}]
     assert named(features, features.extract([["once3"]]), "AB") == [{"usual[0]=B": 1}]
 

@@ -14,7 +14,7 @@ from support import CLI, ROOT
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 LAYERS = [
     ["errors", "arrays", "matches"],
-    ["spans", "genomes", "packed", "corpus", "state"],
+    ["spans", "genomes", "packed", "shards", "corpus", "state"],
     ["batch"],
     ["io", "native"],
     ["features", "lattice"],

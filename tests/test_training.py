@@ -3,16 +3,12 @@ from itertools import chain
 import numpy as np
 import pycrfsuite
 import pytest
-from support import as_dicts, made_up_corpus, python
+from support import as_dicts, made_up_corpus, problem_of, python
 
 import seqlab
-from seqlab.features.dicts import DictFeatures
-from seqlab.lattice.chain import pad
-from seqlab.models.inputs import as_labelled, encode_targets
 from seqlab.training import allocation
 from seqlab.training.losses import crf_loss, memm_loss
 from seqlab.training.objective import Objective
-from seqlab.training.problem import Problem
 
 TRAIN, TEST = made_up_corpus(300), made_up_corpus(100, seed=1)
 both_algorithms = pytest.mark.parametrize("algorithm", ["adagrad", "lbfgs"])
@@ -23,11 +19,8 @@ both_algorithms = pytest.mark.parametrize("algorithm", ["adagrad", "lbfgs"])
 def test_gradient_equals_finite_differences(loss, n_labels):
     sequences, labels = made_up_corpus(12, n_labels=n_labels)
     labels[0][0], labels[1][-1] = None, {"L1", "L2"}
-    data = as_labelled(as_dicts(sequences), labels, np.linspace(0.5, 2, 12))
-    classes, targets = encode_targets(data, [])
-    features, attributes, _ = DictFeatures().learn(data.sequences, targets.labels)
-    parameters = allocation.allocate(attributes, targets, features.size, len(classes), False, None)
-    problem = Problem(loss, attributes, targets, pad(np.zeros((len(classes) + 2, len(classes)), "f4")), parameters)
+    problem = problem_of(loss, as_dicts(sequences), labels, np.linspace(0.5, 2, 12), online=False)
+    parameters = problem.parameters
     free, random = allocation.curvatures(problem) > 0, np.random.default_rng(0)
     point = random.normal(0, 0.5, len(free)) * free
     objective = Objective(problem, 1)

@@ -2,6 +2,7 @@
 
 import logging
 import os
+import signal
 import sys
 from importlib import import_module
 from typing import NoReturn
@@ -79,6 +80,7 @@ def main() -> NoReturn:
     logging.getLogger("seqlab").setLevel(logging.INFO)
     sys.stdin, sys.stdout = sys.stdin or open(os.devnull), sys.stdout or open(os.devnull, "w")  # noqa: SIM115 (closed)
     sys.stdout.reconfigure(encoding="utf-8", errors="replace")  # type: ignore[union-attr]
+    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))  # Unfinished files are then removed.
     status = run(sys.argv[1:])
     try:
         sys.stdout.flush()

@@ -1,5 +1,6 @@
 """Options that several commands share."""
 
+import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import reduce
@@ -23,6 +24,7 @@ threads = click.option(
 seed = click.option(
     "--seed", type=click.IntRange(0), metavar="N", default=0, help="The same seed gives the same result."
 )
+scheduler = click.option("--scheduler", metavar="ADDRESS", help="Work on a folder of shards on this Dask cluster.")
 quiet = click.option("-q", "--quiet", is_flag=True, help="Show no progress or summary.")
 credit = click.option("--credit", help="The data's makers and licence, to keep in the model.")
 as_json = click.option("--json", "as_json", is_flag=True, help="Write one JSON object, with scores from 0 to 1.")
@@ -41,6 +43,31 @@ def needing(extra: str) -> Iterator[None]:
         yield
     except ModuleNotFoundError as error:
         raise OptionError(f'This needs {error.name}. In a clone of seqlab, run: pip install ".[{extra}]"') from None
+
+
+@contextmanager
+def cluster(address: str | None) -> Iterator[Any]:
+    """A Dask client, or None without an address."""
+    if address is None:
+        yield None
+        return
+    with needing("dask"):
+        from concurrent.futures import CancelledError
+
+        from distributed import Client, KilledWorker
+    try:
+        client = Client(address, timeout=10, set_as_default=False)
+    except (OSError, ValueError) as error:
+        raise OptionError(f"Cannot reach a Dask scheduler at {address}: {error}.") from None
+    try:
+        with client:
+            if not client.nthreads():
+                print("Waiting for a worker to join the cluster.", file=sys.stderr)
+            yield client
+    except KilledWorker:
+        raise OptionError("Several workers died on one shard. Give them more memory, or use smaller shards.") from None
+    except CancelledError:
+        raise OptionError(f"The Dask scheduler at {address} has stopped.") from None
 
 
 def check_model_output(path: str, *inputs: PathLike | None) -> None:

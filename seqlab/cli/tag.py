@@ -1,11 +1,13 @@
 """The `tag` command."""
 
+import os
 import sys
 from typing import Any
 
 import click
 
 from seqlab.cli import options, text_input
+from seqlab.errors import OptionError
 from seqlab.io.files import STANDARD_STREAM, check_output
 from seqlab.io.writers import FORMATS, each_path, each_sentence
 from seqlab.pipeline.decoding import Decoding
@@ -32,11 +34,14 @@ decoding_options = options.together(
 @text_input.options
 @options.model
 @options.tagset
-@click.option("-o", "--output", metavar="FILE", default=STANDARD_STREAM, help="Write here.")
+@click.option(
+    "-o", "--output", metavar="FILE", default=STANDARD_STREAM, help="Write here. For a folder of shards, a folder/."
+)
 @click.option("--format", "style", type=click.Choice(FORMATS), help="Default: by the output's name, then by the input.")
 @click.option("--label", "column", metavar="COLUMN", help="The CoNLL-U column to write to. Default: the model's.")
 @decoding_options
 @options.threads
+@options.scheduler
 def tag(
     model_file: str | None,
     tagset: str | None,
@@ -44,13 +49,25 @@ def tag(
     style: str | None,
     column: str | None,
     threads: int | None,
+    scheduler: str | None,
     **given: Any,
 ) -> None:
     """Tag TEXT, a file (-i) or standard input."""
     text = text_input.take_input(given)
-    check_output(output, getattr(text.source, "place", None), model_file)
+    place = getattr(text.source, "place", None)
+    by_shard = scheduler or (os.path.isdir(place or "") and (output.endswith(("/", os.sep)) or os.path.isdir(output)))
+    if not by_shard:
+        check_output(output, place, model_file)
+    elif output == STANDARD_STREAM:
+        raise OptionError("A cluster writes a file for each shard. Give a folder with -o.")
     tagging = Tagging(Decoding(options.open_model(model_file, tagset, column, threads), **given), style, column)
-    if output == STANDARD_STREAM and sys.stdout.isatty():
+    if by_shard:
+        from seqlab.pipeline.folders import tag_shards
+
+        with options.cluster(scheduler) as client:
+            tagged, earlier = tag_shards(tagging, text, output, client)
+        print(f"Tagged {tagged:,} files" + f"; {earlier:,} were done before" * (earlier > 0) + ".", file=sys.stderr)
+    elif output == STANDARD_STREAM and sys.stdout.isatty():
         from seqlab.cli.terminal import interlinear
 
         tagging.run(text, output, each_path(each_sentence(interlinear), "{:.1%}\n"))

@@ -2,24 +2,18 @@
 
 import sys
 import time
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import click
 
 from seqlab.cli import options, source
-from seqlab.corpus import Corpus
 from seqlab.errors import OptionError
-from seqlab.features.choice import are_characters
 from seqlab.io.files import read_blocks
 from seqlab.io.lists import read_tag_dictionary, read_word_list, read_word_vectors
-from seqlab.io.sources import Source
-from seqlab.pipeline.reading import read_unlabelled
+from seqlab.pipeline.training import Training
 from seqlab.spans import SCHEMES
 from seqlab.taggers import HMM, METHODS, RefinedHMM, Tagger, load
-from seqlab.text.running_text import shows_spelling
-from seqlab.text.tokenizer import Tokenizer
 
 
 @click.command()
@@ -49,6 +43,7 @@ from seqlab.text.tokenizer import Tokenizer
 @click.option("--abbreviations", metavar="FILE", help="Words such as Prof., whose full stop ends no sentence.")
 @options.credit
 @options.threads
+@options.scheduler
 @options.seed
 @options.quiet
 def train(
@@ -63,6 +58,7 @@ def train(
     start_from: str | None,
     abbreviations: str | None,
     credit: str | None,
+    scheduler: str | None,
     quiet: bool,
     **settings: Any,
 ) -> None:
@@ -71,19 +67,8 @@ def train(
     It gets a tokenizer too if the corpus shows how its words were written.
     """
     where = source.take_source(settings)
-    options.check_model_output(
-        output,
-        where.place,
-        str(where.label or ""),
-        where.mask,
-        dev,
-        templates,
-        abbreviations,
-        tag_dictionary,
-        unlabelled,
-        vectors,
-        *lists,
-    )
+    inputs = dev, templates, abbreviations, tag_dictionary, unlabelled, vectors, *lists
+    options.check_model_output(output, where.place, str(where.label or ""), where.mask, *inputs)
     model = (
         _earlier(start_from, method, bool(templates or lists or vectors)) if start_from else METHODS[method or "crf"]()
     )
@@ -93,37 +78,20 @@ def train(
     settings["word_vectors"] = vectors and read_word_vectors(vectors)
     _configure(model, settings | {"verbose": not quiet}, {"dev": dev, "unlabelled": unlabelled})
 
-    started = time.perf_counter()
-    without_labels = settings["n_states"] or (tag_dictionary and not where.label and not unlabelled)
-    where = replace(where, likely_label=model.column, likely_features=model.feature_columns)
-    corpus = read_unlabelled(where) if without_labels else where.corpus()
-    alike = where.like(corpus)
-    held_out = alike.beside(dev, "dev").corpus() if dev else None if without_labels else alike.dev_corpus()
-    extras = {"dev": held_out} if held_out and not model.generative else {}  # Counting has nothing to stop early.
-    model.column, model.feature_columns, model.credit = corpus.column, corpus.features, credit or model.credit
-    if not quiet:
-        n_tokens, column = sum(map(len, corpus.sequences)), f", column {corpus.column}" if corpus.column else ""
-        column += f", with features from column {', '.join(corpus.features)}" if corpus.features else ""
-        n_unknown = 0 if without_labels else sum(labels.count(None) for labels in corpus.labels)
-        column += f"; {n_unknown:,} have no label" if n_unknown else ""
-        print(f"Training on {len(corpus):,} sentences, {n_tokens:,} tokens{column}.", file=sys.stderr)
+    if scheduler and getattr(model, "algorithm", "") is None:  # The only one that can sum over shards.
+        model.algorithm = "lbfgs"
+    model.credit, started = credit or model.credit, time.perf_counter()
+    labelled = not (settings["n_states"] or (tag_dictionary and not where.label and not unlabelled))
     kept_whole = "".join(read_blocks(abbreviations)).split() if abbreviations else []
-    if shows_spelling(corpus) and not corpus.features and not are_characters(corpus.sequences):
-        model.tokenizer = Tokenizer.learn(corpus, kept_whole, model.seed, model.tokenizer, False if quiet else None)
-    elif abbreviations:
-        raise OptionError("--abbreviations is for a tokenizer, and this corpus has no text to learn one from.")
-    more = (
-        read_unlabelled(Source(unlabelled, encoding=where.encoding), model.tokenizer) if unlabelled else Corpus([], [])
-    )
+    history = getattr(model, "history_", None)
     try:
-        model.fit(corpus.sequences + more.sequences, corpus.labels + more.labels, **extras)
+        with options.cluster(scheduler) as client:
+            Training(where, labelled, dev, unlabelled, kept_whole, client).run(model)
     except KeyboardInterrupt:
-        _save_unfinished(model, Path(output))
+        _save_unfinished(model if getattr(model, "history_", None) is not history else None, Path(output))
         raise
     model.save(output)
     if not quiet:
-        if held_out and not extras:
-            print(f"Accuracy on dev: {model.score(held_out.sequences, held_out.labels):.2%}", file=sys.stderr)
         print(f"Saved {output}: {len(model.classes_)} labels, {time.perf_counter() - started:.1f} s.", file=sys.stderr)
 
 
@@ -146,8 +114,8 @@ def _configure(model: Tagger, settings: dict[str, Any], sources: dict[str, str |
     model.set_params(**{name: value for name, value in given.items() if name not in sources})
 
 
-def _save_unfinished(model: Tagger, output: Path) -> None:
-    if not hasattr(model, "classes_"):
+def _save_unfinished(model: Tagger | None, output: Path) -> None:
+    if model is None:
         print("Interrupted before any training. Nothing was written.", file=sys.stderr)
         return
     if output.exists() and output.stat().st_size:  # A finished model is not given up for an unfinished one.

@@ -20,24 +20,19 @@ class Attributes(NamedTuple):
     offsets: Array
     bounds: Array
 
-
-class Learned(NamedTuple):
-    """The result of showing training data to an extractor."""
-
-    features: "Features"  # knows the new attributes as well as the earlier ones
-    attributes: Attributes
-    moved: Array  # the new id of each earlier attribute
+    def whole(self) -> "Attributes":
+        """As `Deferred` has it."""
+        return self
 
 
 class Features(Protocol):
+    """How each kind learns from data is in `learning.py`."""
+
     kind: ClassVar[str]
 
     @property
     def size(self) -> int:
         """The number of attributes, counting attribute 0."""
-
-    def learn(self, sequences: Any, labels: Array) -> Learned:
-        """`labels` has an id for each position, negative where the label is unknown."""
 
     def extract(self, sequences: Any) -> Attributes: ...
 

@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from seqlab.arrays import Array, bounds_from
-from seqlab.features.table import extend, find, first_of_new, hash_rows, home, make_table, seed
+from seqlab.features.table import extend, find, hash_rows, home, make_table, seed
 from seqlab.features.views import UNKNOWN
 from seqlab.native.kernel import helper, kernel, unsigned
 from seqlab.native.simd import prefetch
@@ -53,15 +53,6 @@ class Combinations:
         keys = [hash_rows(rows, k) for k, rows in enumerate(self.seen)]
         ids = [first + np.arange(len(rows)) for first, rows in zip(self.blocks, self.seen, strict=False)]
         return plan, make_table(np.concatenate(keys), np.concatenate(ids))
-
-    def learn(self, values: Array, rows: Array, sizes: list[list[int]], min_count: int) -> "Combinations":
-        flat, starts, seen = values.ravel(), rows.astype(np.int64) * values.shape[1], list(self.seen)
-        for k, steps in enumerate(self.steps):
-            if len(steps) > 1:
-                found = flat[np.array(steps)[:, None] + starts].T
-                new = first_of_new(hash_rows(found, k), hash_rows(seen[k], k), min_count)
-                seen[k] = np.concatenate([seen[k], found[new]])
-        return Combinations(self.steps, sizes, seen)
 
     def pruned(self, useful: Array) -> tuple["Combinations", Array]:
         kept, seen = np.ones_like(useful), []

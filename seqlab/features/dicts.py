@@ -16,7 +16,7 @@ import numpy as np
 
 from seqlab.arrays import Array, bounds_of
 from seqlab.errors import DataError, InputTypeError
-from seqlab.features.attributes import ALL_ONE, LARGEST_VALUE, Attributes, Learned
+from seqlab.features.attributes import ALL_ONE, LARGEST_VALUE, Attributes
 from seqlab.features.flat_dicts import hash_flat
 from seqlab.features.table import find_all, make_table
 from seqlab.state import State, require, stored_strings
@@ -41,13 +41,13 @@ class DictFeatures:
     def _encoder(self) -> "_Encoder":
         return _Encoder(_Known(zip(self.attributes, range(1, self.size), strict=True)))
 
-    def learn(self, sequences: Sequence[Any], labels: Array) -> Learned:
+    def learn(self, sequences: Sequence[Any]) -> tuple["DictFeatures", Attributes]:
         index = defaultdict(count(self.size).__next__, zip(self.attributes, range(1, self.size), strict=True))
         attributes = _Encoder(index).attributes(sequences)
         if set(map(type, index)) != {str}:
             for name in index:
                 _require_name(name)
-        return Learned(DictFeatures(index), attributes, np.arange(self.size))
+        return DictFeatures(index), attributes
 
     def extract(self, sequences: Sequence[Any]) -> Attributes:
         hashed = hash_flat(list(chain.from_iterable(sequences)))

@@ -10,7 +10,7 @@ import numpy as np
 
 from seqlab.arrays import Array, bounds_of, owners
 from seqlab.errors import InputTypeError, OptionError
-from seqlab.features.attributes import Attributes, Learned
+from seqlab.features.attributes import Attributes
 from seqlab.features.templated import TemplateFeatures
 from seqlab.state import State, require, stored_array, stored_strings
 
@@ -90,7 +90,7 @@ class EnrichedFeatures:
 
     _longest = 20  # Tokens in a phrase.
 
-    def _prepared(self, sequences: Sequence[Any]) -> tuple[Sequence[Any], list[list[str]]]:
+    def prepared(self, sequences: Sequence[Any]) -> tuple[Sequence[Any], list[list[str]]]:
         """The tokens with the lists' column, and their words."""
         width = self.templated.n_columns - bool(self.lists)
         rows = [[token[:width] if isinstance(token, tuple) else (token,) for token in tokens] for tokens in sequences]
@@ -105,7 +105,7 @@ class EnrichedFeatures:
             ]
         return rows, words
 
-    def _with_vectors(self, attributes: Attributes, words: list[list[str]]) -> Attributes:
+    def with_vectors(self, attributes: Attributes, words: list[list[str]]) -> Attributes:
         if not self._shift:
             return attributes
         rows = np.array(
@@ -124,16 +124,13 @@ class EnrichedFeatures:
         values = np.insert(np.ones(len(attributes.ids), np.float32), places, dense)
         return Attributes(ids, values, attributes.offsets + self._shift * np.arange(count + 1), attributes.bounds)
 
-    def learn(self, sequences: Sequence[Any], labels: Array) -> Learned:
-        rows, words = self._prepared(sequences)
-        templated, attributes, moved = self.templated.learn(rows, labels)
-        assert isinstance(templated, TemplateFeatures)
-        moved = np.concatenate([np.arange(self._shift + 1), moved[1:] + self._shift])
-        return Learned(replace(self, templated=templated), self._with_vectors(attributes, words), moved)
+    def around(self, templated: TemplateFeatures, moved: Array) -> tuple["EnrichedFeatures", Array]:
+        """With templates that have learned more, and the new id of each earlier attribute."""
+        return replace(self, templated=templated), np.concatenate([np.arange(self._shift + 1), moved[1:] + self._shift])
 
     def extract(self, sequences: Sequence[Any]) -> Attributes:
-        rows, words = self._prepared(sequences)
-        return self._with_vectors(self.templated.extract(rows), words)
+        rows, words = self.prepared(sequences)
+        return self.with_vectors(self.templated.extract(rows), words)
 
     def names(self, attributes: Iterable[int], labels: Sequence[str]) -> list[str]:
         size = self.vectors.shape[1]

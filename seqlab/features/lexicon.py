@@ -1,7 +1,7 @@
 """The words of one column, and an id for each view of each. Known words cost one look-up; the rest are spelled out."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -10,8 +10,18 @@ import numpy as np
 from seqlab.arrays import Array, bounds_from, ranges
 from seqlab.features.characters import TABLE
 from seqlab.features.table import find, find_all, first_of_new, home, make_table
-from seqlab.features.usual_labels import UsualLabels, parse_label_view
-from seqlab.features.views import FIRST_VALUE, STAND_IN, UNKNOWN, hash_span, hash_view, hash_views, parse_view, spell
+from seqlab.features.usual_labels import Sightings, UsualLabels, parse_label_view
+from seqlab.features.views import (
+    FIRST_VALUE,
+    STAND_IN,
+    UNKNOWN,
+    hash_span,
+    hash_view,
+    hash_views,
+    hash_words,
+    parse_view,
+    spell,
+)
 from seqlab.features.words import Slices
 from seqlab.native.kernel import helper, kernel, signed, unsigned
 from seqlab.native.simd import prefetch
@@ -50,9 +60,14 @@ class Lexicon:
         derived = [usual.of_source[self.values[:, source]] for source, usual in self._sources]
         return np.column_stack([self.values, *derived])
 
+    @cached_property
+    def sources(self) -> list[int]:
+        """The view that each label view counts by."""
+        return [self.views.index(usual.view.source) for usual in self.label_views.values()]
+
     @property
     def _sources(self) -> list[tuple[int, UsualLabels]]:
-        return [(self.views.index(usual.view.source), usual) for usual in self.label_views.values()]
+        return list(zip(self.sources, self.label_views.values(), strict=True))
 
     @cached_property
     def _operations(self) -> Array:
@@ -69,19 +84,26 @@ class Lexicon:
         n_spelled = len(self.views) if self.views != ["word"] else 0  # With no other view there is nothing to spell.
         return n_spelled, _table_of(self.hashes), self.rows, recipes, label_maps, TABLE
 
-    def learn(self, tokens: Slices, labels: Array) -> tuple["Lexicon", list[Array]]:
-        """A lexicon that also knows these tokens, with earlier ids unchanged; and their held-out label views."""
-        keys = hash_views(tokens, self._operations[:1])[0]
+    def with_words(self, tokens: Slices) -> tuple["Lexicon", Array]:
+        """A lexicon that also knows these words, with earlier ids unchanged; and their ids."""
+        keys = hash_words(tokens)
         new = first_of_new(keys, self.hashes[0])
         seen = hash_views(Slices(tokens.codes, tokens.spans[new]), self._operations)
         hashes = [np.append(old, more[first_of_new(more, old)]) for old, more in zip(self.hashes, seen, strict=True)]
         table = _table_of(hashes)
         values = np.concatenate([self.values, find_all(seen.T.ravel(), table).reshape(len(new), len(self.views))])
-        words, label_views, held_out = find_all(keys, table), {}, []
-        for name, (source, usual) in zip(self.label_views, self._sources, strict=True):
-            label_views[name], seen = usual.learn(values[words, source], labels, FIRST_VALUE + len(hashes[source]))
-            held_out.append(seen)
-        return Lexicon(self.views, label_views, self.words + tokens.strings(new), hashes, values), held_out
+        return replace(self, words=self.words + tokens.strings(new), hashes=hashes, values=values), find_all(
+            keys, table
+        )
+
+    def with_labels(self, seen: Sightings) -> tuple["Lexicon", list[Array]]:
+        """With these sightings of its words counted; and each label view's held-out values."""
+        learned = {
+            name: usual.learn(seen._replace(values=self.values[seen.values, k]), FIRST_VALUE + len(self.hashes[k]))
+            for (name, usual), k in zip(self.label_views.items(), self.sources, strict=True)
+        }
+        label_views = {name: usual for name, (usual, _) in learned.items()}
+        return replace(self, label_views=label_views), [table for _, table in learned.values()]
 
     def describe(self, tokens: Slices, bounds: Array, gap: int, values: Array, column: int) -> Array:
         """Write each token's fields from `column` on, leaving `gap` rows before each sequence. Returns their rows."""

@@ -11,7 +11,7 @@ import numpy as np
 
 from seqlab.arrays import Array, bounds_from, bounds_of
 from seqlab.errors import InputTypeError
-from seqlab.features.attributes import ALL_ONE, Attributes, Learned
+from seqlab.features.attributes import ALL_ONE, Attributes
 from seqlab.features.tracks import Track, restore_track, spaced_out
 from seqlab.native.kernel import kernel, unsigned
 from seqlab.state import State, require
@@ -73,9 +73,6 @@ class ResidueFeatures:
     @property
     def size(self) -> int:
         return int(self._columns[2][-1])
-
-    def learn(self, sequences: Sequence[Any], labels: Array) -> Learned:
-        return Learned(self, self.extract(sequences), np.arange(self.size))
 
     def extract(self, sequences: Sequence[Any]) -> Attributes:
         tracks, shifts, firsts = self._columns

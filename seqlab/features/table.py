@@ -81,13 +81,28 @@ def find_all(keys: Array, table: Array) -> Array:
     return ids
 
 
-def first_of_new(keys: Array, known: Array, min_count: int = 1) -> Array:
+def first_of_new(keys: Array, known: Array | None, min_count: int = 1) -> Array:
     """Where each key first occurs, in order, leaving out known keys and those seen under `min_count` times."""
     ordered = np.sort(keys)
     starts = np.flatnonzero(np.append(True, ordered[1:] != ordered[:-1])[: len(keys)])
     new = ordered[starts[np.diff(starts, append=len(keys)) >= min_count]]
-    new = new[~np.isin(new, known, assume_unique=True)]
-    ids = find_all(keys, make_table(new, np.arange(1, len(new) + 1)))
+    new = new if known is None or not len(known) else new[~np.isin(new, known, assume_unique=True)]
     first = np.full(len(new) + 1, len(keys))
-    np.minimum.at(first, ids, np.arange(len(keys)))
+    np.minimum.at(first, _places(keys, new), np.arange(len(keys)))
     return np.sort(first[1:][first[1:] < len(keys)])
+
+
+def numbered(keys: Array) -> tuple[Array, Array]:
+    """Where each key first occurs, in order; and the place of every key among those."""
+    firsts = first_of_new(keys, None)
+    return firsts, _places(keys, keys[firsts]) - 1
+
+
+def _places(keys: Array, among: Array) -> Array:
+    """From 1; 0 for a key that is not there."""
+    return find_all(keys, make_table(among, np.arange(1, len(among) + 1)))
+
+
+def places_among(numbers: Array, among: Array) -> Array:
+    """The index in `among` of each number, all of which are there and not negative."""
+    return _places(mix(np.uint64(1), numbers), mix(np.uint64(1), among)) - 1

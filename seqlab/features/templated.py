@@ -8,17 +8,15 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from seqlab.arrays import Array, ranges
-from seqlab.features.attributes import ALL_ONE, Attributes, Learned
+from seqlab.arrays import Array
+from seqlab.features.attributes import ALL_ONE, Attributes
 from seqlab.features.combinations import Combinations, Group
 from seqlab.features.lexicon import Lexicon
 from seqlab.features.templates import Part, Template, parse_templates
-from seqlab.features.usual_labels import label_patterns
 from seqlab.features.views import FIRST_VALUE, OUTSIDE, UNKNOWN
 from seqlab.features.words import Words
 from seqlab.state import State, stored_strings
 
-_LARGE = 150_000  # Tokens. In a larger corpus, combinations seen once cost most of the memory and add little.
 _WORTH_FOLDING = 3  # Templates in a group.
 
 
@@ -53,7 +51,7 @@ class TemplateFeatures:
             first += len(arities)
         steps = [[step(*part) for part in parts] for parts in templates]
         unseen = [np.zeros((0, len(parts)), np.int32) for parts in templates]
-        combinations = Combinations(steps, _sizes(templates, lexicons), unseen)
+        combinations = Combinations(steps, sizes_of(templates, lexicons), unseen)
         return cls(templates, lexicons, combinations, np.array(groups, np.int64).reshape(-1, len(Group._fields)))
 
     @cached_property
@@ -62,7 +60,7 @@ class TemplateFeatures:
         return max(0, *(part.column for parts in self.templates for part in parts)) + 1
 
     @property
-    def _run_sizes(self) -> range:
+    def run_sizes(self) -> range:
         return range(len(self.lexicons) - self.n_columns + 1, 1, -1)
 
     @cached_property
@@ -70,7 +68,7 @@ class TemplateFeatures:
         return max(abs(part.offset) for parts in self.templates for part in parts)
 
     @cached_property
-    def _starts(self) -> list[int]:
+    def starts(self) -> list[int]:
         """Where each lexicon's fields start in a row of the value matrix, and the row's width."""
         return [0, *accumulate(len(lexicon.fields) for lexicon in self.lexicons)]
 
@@ -82,39 +80,23 @@ class TemplateFeatures:
     def size(self) -> int:
         return int(self.combinations.blocks[-1])
 
-    def learn(self, sequences: Sequence[Any] | Words, labels: Array) -> Learned:
-        words = self._words(sequences)
-        targets = [labels] * self.n_columns + [label_patterns(labels, words.bounds, size) for size in self._run_sizes]
-        learned = [
-            old.learn(tokens, ids) for old, tokens, ids in zip(self.lexicons, words.columns, targets, strict=True)
-        ]
-        grown = replace(self, lexicons=[lexicon for lexicon, _ in learned])
-        values, rows = grown._values(words)
-        for end, (_, held_out) in zip(self._starts[1:], learned, strict=True):
-            if held_out:
-                values[rows, end - len(held_out) : end] = np.column_stack(held_out)
-        sizes, min_count = _sizes(self.templates, grown.lexicons), self.min_count or (2 if len(labels) > _LARGE else 1)
-        grown = replace(grown, combinations=self.combinations.learn(values, rows, sizes, min_count))
-        moved = np.append(0, ranges(grown.combinations.blocks[:-1], np.diff(self.combinations.blocks)))
-        return Learned(grown, grown._attributes(values, rows, words.bounds), moved)
-
     def extract(self, sequences: Sequence[Any] | Words) -> Attributes:
-        words = self._words(sequences)
-        return self._attributes(*self._values(words), words.bounds)
+        words = self.words(sequences)
+        return self.attributes(*self._values(words), words.bounds)
 
-    def _words(self, sequences: Sequence[Any] | Words) -> Words:
+    def words(self, sequences: Sequence[Any] | Words) -> Words:
         words = sequences if isinstance(sequences, Words) else Words.of(sequences, self.n_columns)
-        return words.with_runs(self._run_sizes) if self._run_sizes else words
+        return words.with_runs(self.run_sizes) if self.run_sizes else words
 
     def _values(self, words: Words) -> tuple[Array, Array]:
         """The value matrix, in which rows of OUTSIDE keep sequences apart, and each token's row."""
-        values = np.empty((len(words.columns[0].spans) + self.gap * len(words.bounds), self._starts[-1]), np.int32)
+        values = np.empty((len(words.columns[0].spans) + self.gap * len(words.bounds), self.starts[-1]), np.int32)
         values.fill(OUTSIDE)
         for k, lexicon in enumerate(self.lexicons):
-            rows = lexicon.describe(words.columns[k], words.bounds, self.gap, values, self._starts[k])
+            rows = lexicon.describe(words.columns[k], words.bounds, self.gap, values, self.starts[k])
         return values, rows
 
-    def _attributes(self, values: Array, rows: Array, bounds: Array) -> Attributes:
+    def attributes(self, values: Array, rows: Array, bounds: Array) -> Attributes:
         ids, offsets = self.combinations.attributes(values, rows, self.n_spanning, self.groups)
         return Attributes(ids, ALL_ONE, offsets, bounds)
 
@@ -132,8 +114,8 @@ class TemplateFeatures:
             _, offset, column = self.templates[group.first][0]
             column %= len(self.lexicons)
             words = self.lexicons[column].rows[: most // len(chosen)]  # Common words tend to have been seen first.
-            values = np.zeros((len(words) + 2 * self.gap, self._starts[-1]), np.int32)
-            values[self.gap : self.gap + len(words), self._starts[column] : self._starts[column + 1]] = words
+            values = np.zeros((len(words) + 2 * self.gap, self.starts[-1]), np.int32)
+            values[self.gap : self.gap + len(words), self.starts[column] : self.starts[column + 1]] = words
             rows = (np.arange(len(words)) + self.gap - offset).astype(np.uint64)
             ids, offsets = self.combinations.attributes(values, rows, 0, self.groups[g : g + 1])
             sums.append(Attributes(ids, ALL_ONE, offsets, np.array([0, len(words)])))
@@ -169,7 +151,7 @@ class TemplateFeatures:
     def restore(cls, state: State) -> "TemplateFeatures":
         empty = cls.empty(stored_strings(state, "templates"))
         lexicons = [lexicon.restored(state["lexicons"][str(k)]) for k, lexicon in enumerate(empty.lexicons)]
-        combinations = empty.combinations.restored(state["combinations"], _sizes(empty.templates, lexicons))
+        combinations = empty.combinations.restored(state["combinations"], sizes_of(empty.templates, lexicons))
         min_count = None if state["min_count"] is None else int(state["min_count"])
         return replace(empty, lexicons=lexicons, combinations=combinations, min_count=min_count)
 
@@ -180,6 +162,6 @@ def _word_of(template: Template) -> tuple[int, ...]:
     return words.pop() if len(words) == 1 else ()
 
 
-def _sizes(templates: list[Template], lexicons: list[Lexicon]) -> list[list[int]]:
+def sizes_of(templates: list[Template], lexicons: list[Lexicon]) -> list[list[int]]:
     sizes = [dict(zip(lexicon.fields, lexicon.sizes, strict=True)) for lexicon in lexicons]
     return [[sizes[part.column][part.view] for part in parts] for parts in templates]

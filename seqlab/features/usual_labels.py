@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from seqlab.arrays import Array, distinct
-from seqlab.features.table import find_all, first_of_new, hash_rows, make_table, mix
+from seqlab.features.table import find_all, first_of_new, hash_rows, make_table, places_among
 from seqlab.features.views import FIRST_VALUE, parse_view
 from seqlab.native.kernel import kernel
 from seqlab.state import State, require, stored_array
@@ -22,6 +22,22 @@ class LabelView(NamedTuple):
     source: str  # the view whose values are counted
     most: int  # labels kept for each
     share: float  # of a value's count, that a label needs
+
+
+class Sightings(NamedTuple):
+    """How often each value had each label in each fold."""
+
+    values: Array
+    labels: Array
+    folds: Array
+    counts: Array
+
+    @classmethod
+    def of(cls, values: Array, labels: Array, folds: Array) -> "Sightings":
+        keys = np.sort(values.astype(np.int64) << 34 | labels.astype(np.int64) << 4 | folds)
+        firsts = np.flatnonzero(np.diff(keys, prepend=-1))
+        keys, counts = keys[firsts], np.diff(firsts, append=len(keys))
+        return cls(keys >> 34, keys >> 4 & 2**30 - 1, keys & 15, counts)
 
 
 def parse_label_view(name: str) -> LabelView | None:
@@ -55,18 +71,13 @@ class UsualLabels:
         classes = np.zeros((FIRST_VALUE, view.most), np.int32)
         return cls(view, np.zeros((0, 3), np.int32), classes, np.arange(FIRST_VALUE, dtype=np.int32))
 
-    def learn(self, sources: Array, labels: Array, n_sources: int) -> tuple["UsualLabels", Array]:
-        """The view with these tokens counted, and each token's value as seen from the other folds."""
-        folds = np.arange(len(sources)) * FOLDS // len(sources)
+    def learn(self, seen: Sightings, n_sources: int) -> tuple["UsualLabels", Array]:
+        """The view with these counted, and for each (fold, source value) the value as seen from the other folds."""
         old_pairs = self.counts[:, 0].astype(np.int64) << 32 | self.counts[:, 1]
-        token_pairs = (sources.astype(np.int64) << 32 | labels)[labels >= 0]
-        pairs = distinct(np.append(old_pairs, token_pairs))
-        pair_of = (
-            find_all(mix(np.uint64(1), token_pairs), make_table(mix(np.uint64(1), pairs), np.arange(1, len(pairs) + 1)))
-            - 1
-        )
-        by_fold = np.bincount(folds[labels >= 0] * len(pairs) + pair_of, minlength=FOLDS * len(pairs))
-        by_fold = by_fold.reshape(FOLDS, -1)
+        new_pairs = seen.values.astype(np.int64) << 32 | seen.labels
+        pairs = distinct(np.append(old_pairs, new_pairs))
+        cells = seen.folds * len(pairs) + places_among(new_pairs, pairs)
+        by_fold = np.bincount(cells, seen.counts, FOLDS * len(pairs)).astype(np.int64).reshape(FOLDS, -1)
         totals = by_fold.sum(axis=0)
         # The greater count, not the sum: a warm start on the same corpus must not see each token's label again.
         np.maximum.at(totals, np.searchsorted(pairs, old_pairs), self.counts[:, 2])
@@ -78,8 +89,8 @@ class UsualLabels:
         classes = np.concatenate([self.classes, rows[first_of_new(hash_rows(rows), hash_rows(self.classes[1:]))]])
         table = make_table(hash_rows(classes[FIRST_VALUE:]), np.arange(FIRST_VALUE, len(classes)))
         values = find_all(hash_rows(rows), table).reshape(FOLDS + 1, n_sources)
-        values[FOLDS, :FIRST_VALUE] = range(FIRST_VALUE)
-        return UsualLabels(self.view, counts.astype(np.int32), classes, values[FOLDS].copy()), values[folds, sources]
+        values[:, :FIRST_VALUE] = range(FIRST_VALUE)
+        return UsualLabels(self.view, counts.astype(np.int32), classes, values[FOLDS].copy()), values[:FOLDS]
 
     def state(self) -> State:
         return {"counts": self.counts.T.copy(), "classes": self.classes, "of_source": self.of_source}

@@ -8,7 +8,7 @@ import numpy as np
 
 from seqlab.arrays import Array, bounds_of
 from seqlab.errors import DataError, InputTypeError
-from seqlab.features.attributes import LARGEST_VALUE, Attributes, Learned
+from seqlab.features.attributes import LARGEST_VALUE, Attributes
 from seqlab.state import State, require, stored_array
 
 
@@ -40,12 +40,12 @@ class VectorFeatures:
     def size(self) -> int:
         return len(self.means) + 2
 
-    def learn(self, sequences: Sequence[Any], labels: Array) -> Learned:
+    def learn(self, sequences: Sequence[Any]) -> tuple["VectorFeatures", Attributes]:
         features, vectors = self, self._vectors(sequences)
         if not len(self.means):
             varies = np.ptp(vectors, axis=0) > 0
             features = VectorFeatures(vectors.mean(axis=0), np.where(varies, vectors.std(axis=0), 1))
-        return Learned(features, features._attributes(vectors, bounds_of(sequences)), np.arange(self.size))
+        return features, features._attributes(vectors, bounds_of(sequences))
 
     def extract(self, sequences: Sequence[Any]) -> Attributes:
         return self._attributes(self._vectors(sequences), bounds_of(sequences))

@@ -93,6 +93,10 @@ def hash_views(words: Slices, views: Array) -> Array:
     return hashes
 
 
+def hash_words(words: Slices) -> Array:
+    return hash_views(words, np.array([[WORD, 0]]))[0]
+
+
 def spell(word: str, name: str) -> str:
     """A view of one word, as text."""
     operation, size = parse_view(name) or (WORD, 0)

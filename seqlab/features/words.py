@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from seqlab.arrays import Array, bounds_of
+from seqlab.arrays import Array, bounds_from, bounds_of, ranges
 from seqlab.errors import InputTypeError
 from seqlab.features.characters import composed, decode, encode
 from seqlab.native.kernel import helper, kernel
@@ -26,6 +26,18 @@ class Slices(NamedTuple):
             spans[:, 1] = np.cumsum(lengths + 1) - 1
             spans[:, 0] = spans[:, 1] - lengths
         return cls(codes, spans)
+
+    @classmethod
+    def joined(cls, parts: Sequence["Slices"]) -> "Slices":
+        firsts = bounds_of([part.codes for part in parts])
+        spans = np.concatenate([part.spans + first for part, first in zip(parts, firsts, strict=False)])
+        return cls(_read_only(np.concatenate([part.codes for part in parts])), spans)
+
+    def only(self, picks: Array) -> "Slices":
+        """Without the text of the others."""
+        starts, ends = self.spans[picks].T
+        bounds = bounds_from(ends - starts)
+        return Slices(_read_only(self.codes[ranges(starts, ends - starts)]), np.column_stack([bounds[:-1], bounds[1:]]))
 
     def strings(self, picks: Array) -> list[str]:
         text = decode(self.codes)
@@ -105,6 +117,10 @@ def _characters(texts: Sequence[str]) -> Array | None:
         return None
     codes = np.zeros(2 * len(text) - 1, np.uint32)
     codes[::2] = encode(text)
+    return _read_only(codes)
+
+
+def _read_only(codes: Array) -> Array:
     codes.flags.writeable = False  # As `encode` has it, or kernels would be compiled twice.
     return codes
 

@@ -16,13 +16,14 @@ from seqlab.arrays import Array, bounds_from, owners
 from seqlab.errors import DataError, OptionError
 from seqlab.features.attributes import Attributes
 from seqlab.features.choice import are_characters, choose_features, residue_kind, vocabulary_of
+from seqlab.features.learning import learn
 from seqlab.lattice.chain import Chain, Lattice, pad
 from seqlab.lattice.inference import path_scores, posterior
 from seqlab.models.grammar import banned_moves
-from seqlab.models.inputs import as_labelled, encode_targets
 from seqlab.models.options import number
-from seqlab.models.span_training import with_scheme
+from seqlab.models.training_data import TrainingData
 from seqlab.models.transitions import Transitions
+from seqlab.shards import Shards
 from seqlab.state import State
 from seqlab.taggers import Tagger
 
@@ -74,16 +75,19 @@ class Chained(Tagger):
         self._check_options()
         if not hasattr(self.classifier, "fit") or not is_classifier(self.classifier):
             raise OptionError(f"Chained takes a scikit-learn classifier, not {self.classifier!r:.60}.")
-        data, scheme = with_scheme(as_labelled(sequences, labels), self.scheme)
-        classes, targets = encode_targets(data, [])
-        features = choose_features(data.sequences, self.templates, spans=bool(scheme))
-        self.features_, attributes, _ = features.learn(data.sequences, targets.labels)
+        data, scheme = TrainingData.of(sequences, labels, None).with_scheme(self.scheme)
+        classes, tokens = data.classes([]), data.sequences.whole("A scikit-learn classifier")
+        [targets] = data.targets(classes).parts
+        features = choose_features(tokens, self.templates, spans=bool(scheme))
+        self.features_, learned, _ = learn(features, data.sequences, Shards([targets.labels]))
+        attributes = learned.parts[0].whole()
         self._dense = not get_tags(self.classifier).input_tags.sparse
         counts = np.bincount(attributes.ids, minlength=self.features_.size)[1:]
         most = self.max_features or (DENSE_FEATURES if self._dense else None)
         self._columns = 1 + np.sort(np.argsort(-counts, kind="stable")[: np.count_nonzero(counts)][:most])
         rows, gold, bounds = self._matrix(attributes), targets.labels, attributes.bounds
-        counted = Transitions(len(classes), 1, 1.0, False, 0).plus_paths(gold, bounds, targets.weights)
+        counted = Transitions(len(classes), 1, 1.0, False, 0)
+        counted = counted.plus(*counted.moves_in(gold, bounds, targets.weights))
         frequencies = np.bincount(gold[gold >= 0], minlength=len(classes)) + 1
         moves = counted.chain.moves[:, : len(classes)] - np.log(frequencies / frequencies.sum())  # type: ignore[union-attr]
         moves[-1], banned = 0, banned_moves(scheme, classes, self.forbidden)
@@ -97,7 +101,7 @@ class Chained(Tagger):
             runs = bounds_from(np.bincount(np.cumsum(~held)[held]))  # Unknown labels part a sequence.
             weights = _best_weights(scores, gold[held], np.unique(runs), moves)
         self.classifier_, self._weight, self.chain_ = self._fitted(rows, gold, True), weights[0], chain(weights[1])
-        self._set_classes(classes, are_characters(data.sequences), targets.sizes, residue_kind(data.sequences))
+        self._set_classes(classes, are_characters(tokens), data.sizes, residue_kind(tokens))
         self.scheme_, self.history_ = scheme, []
         return self
 

@@ -93,7 +93,9 @@ def format_batch(batch: Batch, column: int, first: int) -> list[str]:
     """With its labels in a column, and sentences numbered from `first`. What was read from CoNLL-U keeps the rest."""
     names = list(map(str, batch.classes))
     if isinstance(batch.source, Rows):
-        return [batch.source.with_column(column, batch.by_label([b"\t" + name.encode(errors="replace") for name in names]))]
+        return [
+            batch.source.with_column(column, batch.by_label([b"\t" + name.encode(errors="replace") for name in names]))
+        ]
     before, after = "\t_" * (column - 2) + "\t", "\t_" * (_MISC - column) + "\n"
     rests, lengths = batch.by_label([before + name + after for name in names]), np.diff(batch.bounds)
     numbers = ranges(np.ones(len(lengths), np.int64), lengths)

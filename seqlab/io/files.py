@@ -137,6 +137,13 @@ def replacing(path: PathLike) -> Iterator[Path]:
         draft.unlink(missing_ok=True)
 
 
+def drafts_of(paths: Iterable[Path]) -> Iterator[Path]:
+    """Those that `replacing` left behind when its process was killed."""
+    endings = {(path.parent, path.name[-50:]) for path in paths}
+    drafts = (draft for folder in {folder for folder, _ in endings} for draft in folder.glob(f".{'[0-9a-f]' * 8}.*"))
+    return (draft for draft in drafts if (draft.parent, draft.name[10:]) in endings)
+
+
 @contextmanager
 def writing_text(path: PathLike) -> Iterator[IO[str]]:
     """UTF-8, compressed if the name says so."""

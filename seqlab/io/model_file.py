@@ -29,7 +29,18 @@ def packed_size(state: State) -> int:
     return file.getbuffer().nbytes
 
 
+def fingerprint(state: State) -> str:
+    return _members(state)["checksum"].tobytes().hex()
+
+
 def _pack(file: PathLike | BinaryIO, state: State) -> None:
+    with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=6) as archive:
+        for name, array in _members(state).items():
+            with archive.open(name + ".npy", "w", force_zip64=True) as member:
+                np.lib.format.write_array(member, array, allow_pickle=False)
+
+
+def _members(state: State) -> dict[str, Array]:
     arrays: dict[str, Array] = {}
 
     def store(value: Any) -> Any:
@@ -42,11 +53,7 @@ def _pack(file: PathLike | BinaryIO, state: State) -> None:
 
     document = json.dumps(state, default=store, separators=(",", ":")).encode()
     members = {"model": np.frombuffer(document, np.uint8), **arrays}
-    members |= {"checksum": _checksum(members.values()), "version": np.array([VERSION])}
-    with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=6) as archive:
-        for name, array in members.items():
-            with archive.open(name + ".npy", "w", force_zip64=True) as member:
-                np.lib.format.write_array(member, array, allow_pickle=False)
+    return members | {"checksum": _checksum(members.values()), "version": np.array([VERSION])}
 
 
 def read_model(file: BinaryIO, name: str, restore: Callable[[State], Restored]) -> Restored:

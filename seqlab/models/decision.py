@@ -19,7 +19,7 @@ class Perceptron(LinearModel):
     probabilistic = False
 
     def _steps(self, problem: Problem, setting: Setting) -> Iterator[Step]:
-        return averaged_perceptron(problem, self._epochs(problem, setting), self.seed)
+        return averaged_perceptron(problem, self._epochs(setting), self.seed)
 
 
 @dataclass(eq=False, repr=False, kw_only=True)

@@ -6,7 +6,9 @@ import numpy as np
 
 from seqlab.arrays import Array
 from seqlab.models.constraints import Forbidden, LabelIndex
+from seqlab.shards import Shards
 from seqlab.spans import Scheme
+from seqlab.training.examples import Examples
 
 WELL_SEEN = 100  # Runs of a label.
 
@@ -19,11 +21,15 @@ def banned_moves(scheme: Scheme | None, classes: list[Any], forbidden: Forbidden
     return banned
 
 
-def unseen_moves(labels: Array, bounds: Array, classes: list[Any]) -> list[tuple[Any, Any]]:
+def unseen_moves(examples: Shards[Examples], classes: list[Any]) -> list[tuple[Any, Any]]:
     """From labels that are common enough for that to be no accident, as from inside a cell to outside it."""
-    known = (labels[:-1] >= 0) & (labels[1:] >= 0)
-    known[bounds[1:-1] - 1] = False
-    counts = np.bincount((labels[:-1] * len(classes) + labels[1:])[known], minlength=len(classes) ** 2)
-    counts = counts.reshape(len(classes), -1)
+    counts = np.sum(list(examples.gather(_move_counts, len(classes))), axis=0)
     common = counts.sum(axis=1) - counts.diagonal() >= WELL_SEEN
     return [(classes[i], classes[j]) for i, j in np.argwhere((counts == 0) & common[:, None]) if i != j]
+
+
+def _move_counts(examples: Examples, n_labels: int) -> Array:
+    labels = examples.targets.labels
+    known = (labels[:-1] >= 0) & (labels[1:] >= 0)
+    known[examples.attributes.bounds[1:-1] - 1] = False
+    return np.bincount((labels[:-1] * n_labels + labels[1:])[known], minlength=n_labels**2).reshape(n_labels, -1)

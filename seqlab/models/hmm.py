@@ -12,9 +12,9 @@ from seqlab.errors import OptionError
 from seqlab.features.residues import in_capitals
 from seqlab.lattice import inference
 from seqlab.lattice.chain import Lattice
-from seqlab.models.baum_welch import Estimate
 from seqlab.models.emissions import Categorical, Emissions, Multinomial, WordEmissions
 from seqlab.models.emissions.base import restore_emissions
+from seqlab.models.evidence import Estimate
 from seqlab.models.hmm_training import TrainableHMM
 from seqlab.models.inputs import as_matched
 from seqlab.models.options import check_count, check_distribution

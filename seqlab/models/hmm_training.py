@@ -3,28 +3,32 @@
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from itertools import chain
+from functools import cache
 from typing import Any, Self
 
 import numpy as np
 
-from seqlab.arrays import Array, bounds_of
+from seqlab.arrays import Array, bounds_from
+from seqlab.corpus import Corpus
 from seqlab.errors import DataError, OptionError
 from seqlab.features.choice import are_characters, residue_kind
 from seqlab.features.residues import in_capitals
-from seqlab.lattice.chain import pad
-from seqlab.models.baum_welch import Estimate, Evidence, baum_welch
+from seqlab.models.baum_welch import baum_welch, improved
 from seqlab.models.emissions import Emissions, Multinomial, WordEmissions
+from seqlab.models.emissions.base import Sample
 from seqlab.models.emissions.choice import choose_emissions, with_prior
+from seqlab.models.evidence import Estimate, Evidence
 from seqlab.models.grammar import banned_moves
-from seqlab.models.inputs import MAX_LABELS, Labelled, as_labelled, as_sequences, encode_targets
+from seqlab.models.inputs import MAX_LABELS, Labelled, as_labelled
 from seqlab.models.options import number
 from seqlab.models.probabilities import ProbabilisticModel
-from seqlab.models.span_training import widened, with_scheme
+from seqlab.models.span_training import widened
 from seqlab.models.tag_dictionary import TagDictionary
+from seqlab.models.training_data import TrainingData
 from seqlab.models.transitions import Transitions
+from seqlab.shards import Shards
 from seqlab.spans import Scheme
-from seqlab.training.problem import Targets
+from seqlab.training.examples import Targets
 from seqlab.training.supervision import Record, progress
 
 
@@ -47,7 +51,7 @@ class TrainableHMM(ProbabilisticModel):
 
     def fit(
         self,
-        sequences: Iterable[Any],
+        sequences: Iterable[Any] | Shards[Corpus],
         labels: Iterable[Sequence[Any] | None] | None = None,
         sample_weight: Iterable[float] | None = None,
     ) -> Self:
@@ -56,75 +60,67 @@ class TrainableHMM(ProbabilisticModel):
         After Ctrl-C the model holds its latest estimate.
         """
         self._check_options()
-        sequences = as_sequences(sequences, True)
-        data = as_labelled(sequences, [None] * len(sequences) if labels is None else labels, sample_weight)
+        data = TrainingData.of(sequences, labels, sample_weight, unlabelled=True)
         warm = self.warm_start and hasattr(self, "classes_")
         dictionary = TagDictionary.of(self.tag_dictionary) if self.tag_dictionary else None
         dictionary = dictionary or (self._dictionary if warm else None)
-        has_labels = labels is not None and any(label is not None for label in chain.from_iterable(data.labels))
-        residues = self.residues_ if warm else residue_kind(data.sequences) if has_labels else None
-        data = data._replace(sequences=in_capitals(data.sequences)) if residues else data
-        scheme = self.scheme_ if warm else None
+        has_labels = any(label is not None for label in data.label_counts)
+        residues = self.residues_ if warm else residue_kind(data.head.sequences) if has_labels else None
+        data, scheme = data.changed(capitalised) if residues else data, self.scheme_ if warm else None
         if has_labels and (scheme or not warm):
-            data, scheme = with_scheme(data, self.scheme, scheme)
-        classes, targets = self._targets(data, has_labels, dictionary, self.classes_ if warm else [])
-        complete = bool((targets.labels >= 0).all())
-        start = self._constrained(self._start(data.sequences, classes, has_labels, warm), scheme, classes)
-        evidence = Evidence(data.sequences, self._weighted(targets, data), start.emissions, len(classes))
-        takes_strings = self.takes_strings if warm else are_characters(data.sequences)
-        lengths = np.quantile(np.diff(evidence.bounds), np.linspace(0, 1, 101), method="nearest")
+            data, scheme = data.with_scheme(self.scheme, scheme)
+        data = data.changed(dictionary.restrict) if dictionary else data
+        classes = self._classes(data, has_labels, dictionary, self.classes_ if warm else [])
+        start = self._constrained(self._start(data, classes, has_labels, warm), scheme, classes)
+        evidence = Evidence(data.sequences, self._weighted(data.targets(classes), data.lengths), start)
+        takes_strings = self.takes_strings if warm else are_characters(data.head.sequences)
+        lengths = np.quantile(np.concatenate(data.lengths), np.linspace(0, 1, 101), method="nearest")
 
         def install(estimate: Estimate, history: list[Record]) -> None:
-            self._set_classes(classes, takes_strings, targets.sizes, residues)
+            self._set_classes(classes, takes_strings, data.sizes, residues)
             self.scheme_ = scheme
             self._install(estimate, history, dictionary, lengths)
 
-        if not warm or complete:
+        if not warm or not evidence.has_unlabelled:
             start = evidence.counted(start)
-        if complete and not start.emissions.has_hidden_parts(evidence.observations):
-            install(start, [])
+        if evidence.has_unlabelled or evidence.has_hidden_parts:
+            self._search(evidence, start, has_labels, None if warm else cache(data.sample), install)
         else:
-            self._search(evidence, start, has_labels, warm, install)
+            install(start, [])
         return self
 
-    def _targets(
-        self, data: Labelled, has_labels: bool, dictionary: TagDictionary | None, known: list[Any]
-    ) -> tuple[list[Any], Targets]:
-        if has_labels or dictionary:
-            labels = dictionary.restrict(data.sequences, data.labels) if dictionary else data.labels
-            classes, targets = encode_targets(
-                data._replace(labels=labels), known or (dictionary.labels if dictionary else [])
-            )
-        elif known or self.n_states:
-            classes, size = known or list(map(str, range(self.n_states or 0))), sum(map(len, data.sequences))
-            targets = Targets(np.full(size, -1, np.int32), data.weights, pad(np.zeros((1, len(classes)), np.float32)))
-        else:
+    def _classes(
+        self, data: TrainingData, has_labels: bool, dictionary: TagDictionary | None, known: list[Any]
+    ) -> list[Any]:
+        if not (has_labels or dictionary or known or self.n_states):
             raise DataError("Without labels an HMM needs n_states or a tag_dictionary.")
+        numbered = [] if has_labels else list(map(str, range(self.n_states or 0)))
+        classes = data.classes(known or (dictionary.labels if dictionary else numbered))
         if self.n_states not in (None, len(classes)):
             raise OptionError(f"n_states is {self.n_states}, but there are {len(classes)} labels. Leave n_states out.")
-        return classes, targets
+        return classes
 
-    def _weighted(self, targets: Targets, data: Labelled) -> Targets:
+    def _weighted(self, targets: Shards[Targets], lengths: list[Array]) -> Shards[Targets]:
         """By default the sequences with no label weigh at most half as much as the others, which they would drown."""
-        bounds = bounds_of(data.sequences)
-        unlabelled, sizes = np.maximum.reduceat(targets.labels, bounds[:-1]) < 0, np.diff(bounds) * targets.weights
-        if unlabelled.all() or not unlabelled.any():
+        labelled, unlabelled = np.sum(list(targets.gather(_masses, each=[lengths])), axis=0)
+        if not (labelled and unlabelled):
             return targets
-        share = min(1, 0.5 * sizes[~unlabelled].sum() / sizes[unlabelled].sum())
-        weight = share if self.unlabelled_weight is None else self.unlabelled_weight
-        return targets._replace(weights=targets.weights * np.where(unlabelled, weight, 1))
+        weight = min(1, 0.5 * labelled / unlabelled) if self.unlabelled_weight is None else self.unlabelled_weight
+        return targets.apply(_reweighted, weight, each=[lengths])
 
-    def _start(self, sequences: list[Any], classes: list[Any], has_labels: bool, warm: bool) -> Estimate:
+    def _start(self, data: TrainingData, classes: list[Any], has_labels: bool, warm: bool) -> Estimate:
         if warm:
             transitions, emissions = self._relabelled(classes)
             if self.transition_prior is not None:
                 transitions = replace(transitions, prior=self.transition_prior)
-            return Estimate(transitions, with_prior(emissions, self.emission_prior).knowing(sequences, len(classes)))
-        emissions = self._new_emissions(sequences, len(classes), has_labels)
+            return Estimate(
+                transitions, with_prior(emissions, self.emission_prior).knowing(data.sequences, len(classes))
+            )
+        emissions = self._new_emissions(data.head.sequences, len(classes), has_labels)
         if emissions.counts:
             raise OptionError("These emissions have parameters already. Start from them with HMM.from_parameters.")
         transitions = self._new_transitions(len(classes), emissions, has_labels)
-        return Estimate(transitions, emissions.knowing(sequences, len(classes)))
+        return Estimate(transitions, emissions.knowing(data.sequences, len(classes)))
 
     def _new_emissions(self, sequences: list[Any], n_states: int, has_labels: bool) -> Emissions:
         if self.templates is not None and self.emissions is not None:
@@ -146,22 +142,20 @@ class TrainableHMM(ProbabilisticModel):
             new[..., places] = old
         return Estimate(transitions.relabelled(places, len(classes)), emissions.with_counts(counts))
 
-    def _search(self, evidence: Evidence, start: Estimate, has_labels: bool, warm: bool, install: Any) -> None:
-        """Baum-Welch from each start, keeping the best result."""
+    def _search(
+        self, evidence: Evidence, start: Estimate, has_labels: bool, sample: Sample | None, install: Any
+    ) -> None:
+        """Baum-Welch from each random start, keeping the best result. Without a sample of the data, from this start."""
         smoothed = isinstance(start.emissions, WordEmissions)
         max_iter = self.max_iter or (3 if smoothed else 100)  # More iterations draw a tagger away from its labels.
-        restarts = (
-            1 if warm or (has_labels and not start.emissions.has_hidden_parts(evidence.observations)) else self.restarts
-        )
+        restarts = self.restarts if sample and (evidence.has_hidden_parts or not has_labels) else 1
         random, best_objective = np.random.default_rng(self.seed), -np.inf
         best: tuple[Estimate, list[Record]] | None = None
         try:
             with progress(self.verbose) as report:
                 for restart in range(restarts):
-                    alike = not has_labels and (restart > 0 or not any(evidence.restricted))
-                    emissions = (
-                        start.emissions if warm else start.emissions.scattered(evidence.observations, random, alike)
-                    )
+                    alike = not has_labels and (restart > 0 or not evidence.is_restricted)
+                    emissions = start.emissions.scattered(sample, random, alike) if sample else start.emissions
                     history: list[Record] = []
                     steps = baum_welch(evidence, start._replace(emissions=emissions), max_iter, self.tol, self.threads)
                     for estimate, objective, converged in steps:
@@ -169,7 +163,7 @@ class TrainableHMM(ProbabilisticModel):
                         history[-1] |= {"converged": True} if converged else {}
                         best = (estimate, history) if restart == 0 else best
                         report((restart + len(history) / max_iter) / restarts, history[-1])
-                    if restarts > 1 and (objective := evidence.improved(estimate, self.threads)[0]) > best_objective:
+                    if restarts > 1 and (objective := improved(evidence, estimate, self.threads)[0]) > best_objective:
                         best, best_objective = (estimate, history), objective
         finally:
             if best:
@@ -179,24 +173,22 @@ class TrainableHMM(ProbabilisticModel):
         self, sequences: Iterable[Any], labels: Iterable[Sequence[Any]], sample_weight: Iterable[float] | None = None
     ) -> Self:
         """Add labelled sequences. The result is that of training on all the data at once."""
-        data = as_labelled(sequences, labels, sample_weight)
+        given = as_labelled(sequences, labels, sample_weight)
         fitted = hasattr(self, "classes_")
-        data = data._replace(sequences=in_capitals(data.sequences)) if fitted and self.residues_ else data
+        data = TrainingData(Shards([capitalised(given) if fitted and self.residues_ else given]))
         earlier = self.scheme_ if fitted else None
-        earlier = widened(earlier, data.labels) if earlier and self.scheme == "auto" else earlier
-        data, scheme = with_scheme(
-            data, "none" if fitted and not earlier and self.classes_ != ["O"] else self.scheme, earlier
-        )
-        classes = sorted(encode_targets(data, self.classes_ if fitted else [])[0])
-        targets = encode_targets(data, classes)[1]
-        start = self._constrained(self._start(data.sequences, classes, True, fitted), scheme, classes)
-        evidence = Evidence(data.sequences, targets, start.emissions, len(classes))
-        if (targets.labels < 0).any() or start.emissions.has_hidden_parts(evidence.observations):
+        earlier = widened(earlier, given.labels) if earlier and self.scheme == "auto" else earlier
+        asked = "none" if fitted and not earlier and self.classes_ != ["O"] else self.scheme
+        data, scheme = data.with_scheme(asked, earlier)
+        classes = sorted(data.classes(self.classes_ if fitted else []))
+        start = self._constrained(self._start(data, classes, True, fitted), scheme, classes)
+        evidence = Evidence(data.sequences, data.targets(classes), start)
+        if evidence.has_unlabelled or evidence.has_hidden_parts:
             raise DataError("partial_fit only counts. For missing labels, mixtures or partly missing vectors, use fit.")
         if not fitted:
-            return self.fit(*data)
-        sizes = Counter(self.data_) + Counter(targets.sizes)
-        self._set_classes(classes, self.takes_strings and are_characters(data.sequences), dict(sizes), self.residues_)
+            return self.fit(*given)
+        sizes = Counter(self.data_) + Counter(data.sizes)
+        self._set_classes(classes, self.takes_strings and are_characters(given.sequences), dict(sizes), self.residues_)
         self.scheme_ = scheme
         self._install(evidence.counted(start), [], self._dictionary, self._lengths)
         return self
@@ -211,3 +203,20 @@ class TrainableHMM(ProbabilisticModel):
     def _constrained(self, estimate: Estimate, scheme: Scheme | None, classes: list[Any]) -> Estimate:
         banned = banned_moves(scheme, classes, self.forbidden) if scheme or self.forbidden else None
         return estimate._replace(transitions=replace(estimate.transitions, banned=banned))
+
+
+def capitalised(part: Labelled) -> Labelled:
+    return part._replace(sequences=in_capitals(part.sequences))
+
+
+def _lack_labels(targets: Targets, lengths: Array) -> Array:
+    return np.maximum.reduceat(targets.labels, bounds_from(lengths)[:-1]) < 0
+
+
+def _masses(targets: Targets, lengths: Array) -> Array:
+    """The weighted tokens in sequences with a label, and in those without."""
+    return np.bincount(_lack_labels(targets, lengths), lengths * targets.weights, 2)
+
+
+def _reweighted(targets: Targets, lengths: Array, weight: float) -> Targets:
+    return targets._replace(weights=targets.weights * np.where(_lack_labels(targets, lengths), weight, 1))

@@ -1,5 +1,6 @@
 """Checks on what callers pass in, made before any kernel sees it."""
 
+from collections import Counter
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from itertools import chain, compress, repeat
 from numbers import Integral, Real
@@ -11,7 +12,7 @@ from seqlab.arrays import Array
 from seqlab.corpus import Corpus
 from seqlab.errors import DataError, InputTypeError
 from seqlab.lattice.chain import pad
-from seqlab.training.problem import Targets
+from seqlab.training.examples import Targets
 
 MAX_LABELS = 5000
 _READY = {list, tuple, np.ndarray}
@@ -100,30 +101,42 @@ def as_held_out(dev: Any) -> Labelled | None:
     return None if dev is None else as_labelled(*dev)
 
 
-def encode_targets(data: Labelled, known: Sequence[Any]) -> tuple[list[Any], Targets]:
-    """The known labels followed by the new ones, sorted; and the targets. A label may be None or a set of labels."""
-    flat = list(chain.from_iterable(data.labels))
+def count_labels(paths: list[Any]) -> Counter[Any]:
+    """A label may be None or a set of labels."""
     try:
-        given = dict.fromkeys(flat)
+        return Counter(chain.from_iterable(paths))
     except TypeError:
-        flat = [frozenset(label) if isinstance(label, set) else label for label in flat]
-        if odd := [label for label in flat if not isinstance(label, Hashable)]:
-            raise InputTypeError(
-                f"A label is a string, a whole number, a set of them or None, not {odd[0]!r:.60}."
-            ) from None
-        given = dict.fromkeys(flat)
-    sets = [label for label in given if isinstance(label, frozenset)]
-    single = [label for label in given if label is not None and not isinstance(label, frozenset)]
-    classes = _classes(known, set(chain(single, *sets)).difference(known))
-    index: dict[Any, int] = {label: place for place, label in enumerate(classes)}
+        return Counter(map(_hashable, chain.from_iterable(paths)))
+
+
+def _hashable(label: Any) -> Any:
+    if not isinstance(label, Hashable | set):
+        raise InputTypeError(f"A label is a string, a whole number, a set of them or None, not {label!r:.60}.")
+    return frozenset(label) if isinstance(label, set) else label
+
+
+def classes_for(known: Sequence[Any], given: Iterable[Any]) -> list[Any]:
+    """The known labels followed by the new ones, sorted."""
+    single = chain.from_iterable(each if isinstance(each, frozenset) else [each] for each in given if each is not None)
+    return _classes(known, set(single).difference(known))
+
+
+def targets_for(data: Labelled, classes: list[Any]) -> Targets:
+    index: dict[Any, int] = {label: place for place, label in enumerate(classes)} | {None: -1}
+    size, sets = sum(map(len, data.labels)), []
+    try:
+        labels = np.fromiter(map(index.__getitem__, chain.from_iterable(data.labels)), np.int32, size)
+    except (KeyError, TypeError):
+        sets = [label for label in count_labels(data.labels) if isinstance(label, frozenset)]
+        index |= {each: -2 - row for row, each in enumerate(sets)}
+        labels = np.fromiter(map(index.__getitem__, map(_hashable, chain.from_iterable(data.labels))), np.int32, size)
     allowed = np.full((1 + len(sets), len(classes)), -np.inf, np.float32)
     allowed[0] = 0
-    for row, labels in enumerate(sets, 1):
-        if not labels:
+    for row, each in enumerate(sets, 1):
+        if not each:
             raise DataError("A token has an empty set of labels. Give None where the label is unknown.")
-        allowed[row, [index[label] for label in labels]] = 0
-    index |= {labels: -1 - row for row, labels in enumerate([None, *sets])}
-    return classes, Targets(np.fromiter(map(index.__getitem__, flat), np.int32, len(flat)), data.weights, pad(allowed))
+        allowed[row, [index[label] for label in each]] = 0
+    return Targets(labels, data.weights, pad(allowed))
 
 
 def _classes(known: Sequence[Any], new: set[Any]) -> list[Any]:

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import chain
+from operator import attrgetter
 from typing import Any, ClassVar, NamedTuple, Self
 
 import numpy as np
@@ -11,21 +12,25 @@ from seqlab.arrays import Array, split
 from seqlab.corpus import Corpus
 from seqlab.features.attributes import Features
 from seqlab.features.choice import are_characters, choose_features, enrich, vocabulary_of
+from seqlab.features.learning import learn
 from seqlab.features.residues import ResidueFeatures
 from seqlab.features.templated import TemplateFeatures
 from seqlab.lattice.chain import Chain, Lattice
 from seqlab.lattice.inference import best_paths, least_risk_paths
 from seqlab.models.grammar import banned_moves, unseen_moves
-from seqlab.models.inputs import Labelled, as_held_out, as_labelled, encode_targets
+from seqlab.models.inputs import Labelled, as_held_out, classes_for, count_labels, targets_for
 from seqlab.models.options import number
 from seqlab.models.probabilities import ProbabilisticModel
 from seqlab.models.scorer import Scorer
-from seqlab.models.span_training import SPAN_DROPOUT, recall_margin, with_scheme
+from seqlab.models.span_training import SPAN_DROPOUT, recall_margin
+from seqlab.models.training_data import TrainingData
+from seqlab.shards import Shards
 from seqlab.spans import Scheme, span_matches
 from seqlab.state import State
 from seqlab.training.adagrad import RESIDUE_PACE, adagrad, default_epochs, residue_epochs
 from seqlab.training.allocation import Earlier, allocate
-from seqlab.training.problem import Loss, Problem, Step, Targets
+from seqlab.training.examples import Examples, Targets
+from seqlab.training.problem import Loss, Problem, Step
 from seqlab.training.supervision import Record, supervise
 from seqlab.training.weights import Parameters
 
@@ -33,12 +38,15 @@ SLIM_ABOVE = 2**19  # Weights. Smaller models are left as they are.
 
 
 class Setting(NamedTuple):
-    """What an optimiser's defaults depend on."""
+    """What is known of the training data."""
 
-    sequences: Any
+    sequences: Shards[Any]
     classes: list[Any]
     scheme: Scheme | None
-    residues: str | None
+    sizes: dict[str, int]
+    takes_strings: bool = False
+    warm: bool = False
+    residues: str | None = None
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
@@ -55,25 +63,28 @@ class LinearModel(ProbabilisticModel):
 
     def fit(
         self,
-        sequences: Iterable[Any],
-        labels: Iterable[Sequence[str]],
+        sequences: Iterable[Any] | Shards[Corpus],
+        labels: Iterable[Sequence[str]] | None = None,
         sample_weight: Iterable[float] | None = None,
         dev: tuple[Iterable[Any], Iterable[Sequence[str]]] | Corpus | None = None,
     ) -> Self:
-        """Learn from labelled sequences. `dev` is (sequences, labels) or a Corpus to stop early on.
+        """Learn from labelled sequences, or from shards. `dev` is (sequences, labels) or a Corpus to stop early on.
 
         After Ctrl-C the model holds what it had learned so far.
         """
         self._check_options()
-        data, held_out = as_labelled(sequences, labels, sample_weight), as_held_out(dev)
+        data, held_out = TrainingData.of(sequences, labels, sample_weight), as_held_out(dev)
+        if self._online:
+            data.shards.whole(f"A {self.method} model that trains online")
         warm = self.warm_start and hasattr(self, "classes_")
         scheme = self.scheme_ if warm else None
         if scheme or not warm:
-            data, scheme = with_scheme(data, self.scheme, scheme)
-        classes, targets = encode_targets(data, self.classes_ if warm else [])
-        features = self.features_ if warm else self._new_features(data.sequences, scheme)
-        takes_strings = self.takes_strings if warm else are_characters(data.sequences)
-        self.fit_encoded(features, data.sequences, targets, classes, takes_strings, held_out, warm, scheme)
+            data, scheme = data.with_scheme(self.scheme, scheme)
+        classes = data.classes(self.classes_ if warm else [])
+        features = self.features_ if warm else self._new_features(data.head.sequences, scheme)
+        takes_strings = self.takes_strings if warm else are_characters(data.head.sequences)
+        setting = Setting(data.sequences, classes, scheme, data.sizes, takes_strings, warm)
+        self.fit_encoded(features, data.targets(classes), setting, held_out)
         return self
 
     def _new_features(self, sequences: list[Any], scheme: Scheme | None) -> Features:
@@ -82,30 +93,23 @@ class LinearModel(ProbabilisticModel):
         )
 
     def fit_encoded(
-        self,
-        features: Features,
-        sequences: Any,
-        targets: Targets,
-        classes: list[Any],
-        takes_strings: bool = False,
-        dev: Labelled | None = None,
-        warm: bool = False,
-        scheme: Scheme | None = None,
+        self, features: Features, targets: Shards[Targets], setting: Setting, dev: Labelled | None = None
     ) -> None:
         """The rest of `fit`, once the input is checked and the labels are numbers."""
-        online = self._online
-        features, attributes, moved = features.learn(sequences, targets.labels)
-        earlier = Earlier(self.scorer_.parameters, moved) if warm else None
-        parameters = allocate(attributes, targets, features.size, len(classes), self._all_pairs, earlier)
+        online, classes, scheme = self._online, setting.classes, setting.scheme
+        features, attributes, moved = learn(features, setting.sequences, targets.apply(attrgetter("labels")))
+        examples = attributes.apply(Examples.of, each=[targets])
+        earlier = Earlier(self.scorer_.parameters, moved) if setting.warm else None
+        parameters = allocate(examples, features.size, len(classes), self._all_pairs, earlier)
         residues = features.alphabet if isinstance(features, ResidueFeatures) else None
         forbidden = self.forbidden
         if forbidden is None and residues == "protein":  # Posterior decoding heeds no move's weight, only a ban.
-            forbidden = unseen_moves(targets.labels, attributes.bounds, classes)
+            forbidden = unseen_moves(examples, classes)
         free = Chain(np.zeros((len(classes) + 2, len(classes)), np.float32))
         grammar = free.without(banned_moves(scheme, classes, forbidden)).moves
-        problem = Problem(type(self).loss, attributes, targets, grammar, parameters, self.chained)
+        problem = Problem(type(self).loss, examples, grammar, parameters, self.chained)
         dev_score = self._dev_scorer(problem, features, dev, classes, scheme) if dev else None
-        steps = self._steps(problem, Setting(sequences, classes, scheme, residues))
+        steps = self._steps(problem, setting._replace(residues=residues))
         history: list[Record] = []
         first = next(steps)  # Until it has learned something, the model stays as it was.
         try:
@@ -114,7 +118,7 @@ class LinearModel(ProbabilisticModel):
         finally:
             if online and isinstance(features, TemplateFeatures) and len(parameters.flat) > SLIM_ABOVE:
                 features, parameters = _slimmed(features, problem)
-            self._set_classes(classes, takes_strings, targets.sizes, residues)
+            self._set_classes(classes, setting.takes_strings, setting.sizes, residues)
             self.scheme_ = scheme
             self._install(Scorer(features, parameters), history, forbidden)
 
@@ -130,20 +134,24 @@ class LinearModel(ProbabilisticModel):
     def _steps(self, problem: Problem, setting: Setting) -> Iterator[Step]:
         raise NotImplementedError
 
-    def _epochs(self, problem: Problem, setting: Setting) -> int:
-        return self.max_iter or (residue_epochs if setting.residues else default_epochs)(len(problem.targets.labels))
+    def _epochs(self, setting: Setting) -> int:
+        return self.max_iter or (residue_epochs if setting.residues else default_epochs)(setting.sizes["tokens"])
 
     def _by_adagrad(self, problem: Problem, setting: Setting, dropout: float | None) -> Iterator[Step]:
-        epochs, (sequences, classes, scheme, residues) = self._epochs(problem, setting), setting
-        if residues:
-            return adagrad(problem, epochs, dropout or 0.0, self.seed, pace=RESIDUE_PACE[residues])
-        margin = recall_margin(scheme, sequences, problem.targets.labels, classes)
+        epochs, scheme = self._epochs(setting), setting.scheme
+        if setting.residues:
+            return adagrad(problem, epochs, dropout or 0.0, self.seed, pace=RESIDUE_PACE[setting.residues])
+        [sequences], [examples] = setting.sequences.parts, problem.examples.parts
+        margin = recall_margin(scheme, sequences, examples.targets.labels, setting.classes)
         return adagrad(problem, epochs, SPAN_DROPOUT if scheme and dropout is None else dropout, self.seed, *margin)
 
     def _dev_scorer(
         self, problem: Problem, features: Features, dev: Labelled, classes: list[Any], scheme: Scheme | None
     ) -> Callable[[], float]:
-        gold, attributes = encode_targets(dev, classes)[1].labels, features.extract(dev.sequences)
+        gold, attributes = (
+            targets_for(dev, classes_for(classes, count_labels(dev.labels))).labels,
+            features.extract(dev.sequences),
+        )
         by_risk = self.probabilistic and getattr(features, "alphabet", None) == "protein"
         decode = least_risk_paths if by_risk else best_paths
 
@@ -209,7 +217,7 @@ class LinearModel(ProbabilisticModel):
 def _slimmed(features: TemplateFeatures, problem: Problem) -> tuple[TemplateFeatures, Parameters]:
     """Online training leaves noise in the weights of rare attributes. Without it a model is several times smaller."""
     parameters = problem.parameters
-    parameters.round_off(rare=problem.attribute_totals()[0] < 100)
+    parameters.round_off(rare=problem.attribute_totals[0] < 100)
     if len(parameters.layout.places):
         return features, parameters
     features, kept = features.pruned(np.asarray(parameters.weights.dense.any(axis=1)))

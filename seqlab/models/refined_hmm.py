@@ -4,14 +4,16 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any, Self
 
+from seqlab.corpus import Corpus
 from seqlab.errors import DataError
-from seqlab.features.residues import in_capitals
-from seqlab.models.baum_welch import Evidence
+from seqlab.models.evidence import Evidence
 from seqlab.models.hmm import HMM
-from seqlab.models.inputs import as_labelled, encode_targets
+from seqlab.models.hmm_training import capitalised
+from seqlab.models.inputs import as_labelled
 from seqlab.models.options import number
 from seqlab.models.refinement import refine
-from seqlab.models.span_training import with_scheme
+from seqlab.models.training_data import TrainingData
+from seqlab.shards import Shards
 from seqlab.training.supervision import Record, progress
 
 
@@ -31,22 +33,20 @@ class RefinedHMM(HMM):
 
     def fit(
         self,
-        sequences: Iterable[Any],
+        sequences: Iterable[Any] | Shards[Corpus],
         labels: Iterable[Sequence[Any] | None] | None = None,
         sample_weight: Iterable[float] | None = None,
     ) -> Self:
         self._check_options()
-        data = as_labelled(sequences, labels, sample_weight)
+        if not isinstance(sequences, Shards):  # They are read twice.
+            sequences, labels, sample_weight = as_labelled(sequences, labels, sample_weight)
         if not (self.warm_start and hasattr(self, "classes_")):
-            super().fit(*data)
-        data = with_scheme(data, "none", self.scheme_)[0]
-        classes, targets = encode_targets(data, self.classes_)
-        if new := classes[len(self.classes_) :]:
-            raise DataError(
-                f"The HMM has no label {new[0]!r:.40}, and refining adds none. Train it on these data first."
-            )
-        tokens = in_capitals(data.sequences) if self.residues_ else data.sequences
-        evidence = Evidence(tokens, targets, self.emissions_, len(classes))
+            super().fit(sequences, labels, sample_weight)
+        data = TrainingData.of(sequences, labels, sample_weight).with_scheme("none", self.scheme_)[0]
+        if new := data.classes(self.classes_)[len(self.classes_) :]:
+            raise DataError(f"The HMM has no label {new[0]!r:.40}, and refining adds none. Train it on these first.")
+        data = data.changed(capitalised) if self.residues_ else data
+        evidence = Evidence(data.sequences, data.targets(self.classes_), self._estimate)
         history: list[Record] = []
         with progress(self.verbose) as report:
             for estimate, objective in refine(evidence, self._estimate, self.margin, self.rounds, self.threads):

@@ -1,4 +1,4 @@
-"""What span labels ask of training: repairing them, and minding recall."""
+"""What span labels ask of training: a scheme that fits them, and minding recall."""
 
 from collections import Counter
 from dataclasses import replace
@@ -10,18 +10,9 @@ import numpy as np
 from seqlab.arrays import Array
 from seqlab.corpus import words_of
 from seqlab.errors import DataError
-from seqlab.models.inputs import Labelled
 from seqlab.spans import Scheme
 
 SPAN_DROPOUT = 0.1  # Spans rest more on single words than tags do.
-
-
-def with_scheme(data: Labelled, asked: str, earlier: Scheme | None = None) -> tuple[Labelled, Scheme | None]:
-    """The data with its span labels well formed, and their scheme: the `earlier` one, or as `asked`."""
-    scheme = earlier or (None if asked == "none" else Scheme.of(data.labels, None if asked == "auto" else asked))
-    if scheme is None and asked not in ("auto", "none"):
-        raise DataError(f"The labels are not in the scheme {asked}, in which they look like O, B-PER and I-PER.")
-    return data._replace(labels=scheme.repaired(data.labels)) if scheme else data, scheme
 
 
 def widened(scheme: Scheme, labels: list[Any]) -> Scheme:

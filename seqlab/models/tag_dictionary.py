@@ -8,6 +8,7 @@ import numpy as np
 
 from seqlab.arrays import Array
 from seqlab.errors import OptionError
+from seqlab.models.inputs import Labelled
 
 
 class TagDictionary(dict[Any, frozenset[Any]]):
@@ -26,12 +27,13 @@ class TagDictionary(dict[Any, frozenset[Any]]):
     def _entries(self, tokens: Iterable[Any]) -> list[frozenset[Any] | None]:
         return [self.get(token[0] if isinstance(token, tuple) else token) for token in tokens]
 
-    def restrict(self, sequences: list[Any], labels: list[Any]) -> list[list[Any]]:
-        """The labels, with each word's entry in place of None."""
-        return [
+    def restrict(self, data: Labelled) -> Labelled:
+        """With each word's entry in place of None."""
+        labels = [
             [entry if label is None else label for entry, label in zip(self._entries(tokens), path, strict=True)]
-            for tokens, path in zip(sequences, labels, strict=True)
+            for tokens, path in zip(data.sequences, data.labels, strict=True)
         ]
+        return data._replace(labels=labels)
 
     def mask(self, scores: Array, sequences: list[Any], index: dict[Any, int]) -> None:
         entries = self._entries(chain.from_iterable(sequences))

@@ -6,7 +6,8 @@ from typing import Self
 
 import numpy as np
 
-from seqlab.arrays import Array
+from seqlab.arrays import Array, distinct
+from seqlab.features.table import places_among
 from seqlab.lattice.chain import Chain, Histories, PairChain, pad
 from seqlab.models.emissions.base import log, normalised
 from seqlab.state import State, require, stored_array
@@ -31,20 +32,27 @@ class Transitions:
     banned: Array | None = None  # (last, next), with the start and the stop last
 
     def plus(self, moves: Array, counts: Array) -> Self:
-        shape = (self.n_states + 2,) * 3
-        moves, counts = np.concatenate([self.moves, moves]), np.concatenate([self.counts, counts])
-        keys, places = np.unique(np.ravel_multi_index(tuple(moves.T - ANY), shape), return_inverse=True)
-        moves = (np.column_stack(np.unravel_index(keys, shape)) + ANY).astype(np.int32)
-        return replace(self, moves=moves, counts=np.bincount(places, counts, len(keys)).astype(np.float64))
+        keys = self._key(*np.concatenate([self.moves, moves]).T)
+        moves, counts = self._summed(keys, np.concatenate([self.counts, counts]))
+        return replace(self, moves=moves, counts=counts)
 
-    def plus_paths(self, labels: Array, bounds: Array, weights: Array) -> Self:
-        """Count the moves between known labels. No sequence is empty."""
+    def _key(self, before: Array, last: Array, following: Array) -> Array:
+        size = self.n_states + 2
+        return ((before.astype(np.int64) - ANY) * size + last - ANY) * size + following - ANY
+
+    def _summed(self, keys: Array, counts: Array) -> tuple[Array, Array]:
+        found = distinct(keys)
+        moves = np.column_stack(np.unravel_index(found, (self.n_states + 2,) * 3)) + ANY
+        places = places_among(keys, found)
+        return moves.astype(np.int32), np.bincount(places, counts, len(found)).astype(np.float64)
+
+    def moves_in(self, labels: Array, bounds: Array, weights: Array) -> tuple[Array, Array]:
+        """The moves between known labels, and their counts. No sequence is empty."""
         lengths = np.diff(bounds)
         path = np.insert(np.where(labels < 0, ANY, labels), np.repeat(bounds, 2), OUTSIDE)
-        moves = np.lib.stride_tricks.sliding_window_view(path, 3).copy()
-        amounts = np.repeat(weights, lengths + 2).astype(np.float64)
-        known = (moves[:, 1:] != ANY).all(axis=1) & (moves[:, 1:] != OUTSIDE).any(axis=1)
-        return self.plus(moves[known], amounts[known])
+        before, last, following = path[:-2], path[1:-1], path[2:]
+        known = (last != ANY) & (following != ANY) & ((last != OUTSIDE) | (following != OUTSIDE))
+        return self._summed(self._key(before, last, following)[known], np.repeat(weights, lengths + 2)[known])
 
     def from_rows(self, counts: Array) -> Self:
         """With these counts, which are laid out as the chain's rows are."""

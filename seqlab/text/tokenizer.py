@@ -18,15 +18,18 @@ from seqlab.features.characters import composed
 from seqlab.features.templated import TemplateFeatures
 from seqlab.lattice.viterbi import viterbi
 from seqlab.models.crf import CRF
+from seqlab.models.linear import Setting
 from seqlab.packed import all_tokens, pack
+from seqlab.shards import Shards
 from seqlab.state import State, require, stored_array, stored_strings
 from seqlab.text.pieces import WHOLE, Pieces, contexts, cut_table
 from seqlab.text.running_text import RunningText, running_text
 from seqlab.text.windows import windows
-from seqlab.training.problem import Targets
+from seqlab.training.examples import Targets
 
 CLASSES = ["join", "word", "sentence"]
 JOIN, WORD, SENTENCE = range(3)
+MOST_TOKENS = 1_000_000  # Of a corpus, to learn from.
 PROBE = 2000  # Characters at the end of a window.
 
 
@@ -48,6 +51,7 @@ class Tokenizer:
         verbose: bool | None = None,
     ) -> "Tokenizer":
         """From a treebank's words and the text that they were written as; on top of an `earlier` one, if given."""
+        corpus = corpus.opening(MOST_TOKENS)
         gold = running_text(corpus)
         pieces = Pieces.of(gold.text, cut_table(np.zeros((0, 3), np.int32)))
         if not len(pieces.spans):
@@ -64,10 +68,11 @@ class Tokenizer:
         # Where spaces do not show the words, a dictionary of them does.
         templates = ["pieces", "runs"] if joins_spaces or pieces.spaced.mean() < 0.5 else ["pieces"]
         features = model.features_ if earlier else replace(TemplateFeatures.empty(templates), min_count=1)
-        targets = Targets.complete(labels, len(words.bounds) - 1)
-        model.set_params(seed=seed, verbose=verbose, dropout=0.2).fit_encoded(
-            features, words, targets, CLASSES, warm=bool(earlier)
+        targets, sizes = Targets.complete(labels, len(words.bounds) - 1), {"tokens": len(labels)}
+        setting = Setting(
+            Shards([words]), CLASSES, None, sizes | {"sequences": len(targets.weights)}, warm=bool(earlier)
         )
+        model.set_params(seed=seed, verbose=verbose, dropout=0.2).fit_encoded(features, Shards([targets]), setting)
         expansions = _expansions(corpus, gold)
         if earlier:
             joins_spaces, expansions = joins_spaces or earlier.joins_spaces, earlier.expansions | expansions

@@ -6,13 +6,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from seqlab.arrays import Array, bounds_from, chunks
+from seqlab.arrays import Array
 from seqlab.features.attributes import Attributes
 from seqlab.features.table import mix
 from seqlab.native.kernel import Kernel, helper, kernel, single
 from seqlab.native.rows import add_row, fill_row, row_product
 from seqlab.native.simd import prefetch
-from seqlab.training.problem import PORTION, Loss, Problem, Step, Targets, Workspace, take_moves
+from seqlab.training.examples import Targets
+from seqlab.training.problem import Loss, Problem, Step, Workspace, take_moves
 from seqlab.training.weights import Weights, add_to_attribute, score_positions
 
 RATE, DROPOUT, RICH = 0.22, 0.2, 50  # The first two suit tokens with at least RICH attributes.
@@ -51,38 +52,35 @@ def adagrad(
     pace: float = 1,
 ) -> Iterator[Step]:
     """Every other label must beat the label `outside` by `margin`, which trades precision for recall."""
-    problem = problem.in_segments()
+    examples, grammar, work = problem.for_online_training()
     # The fewer attributes a token has, the more each must move, and the less it can spare one.
-    richness = min(1.0, max(1.0, len(problem.attributes.ids) / len(problem.targets.labels)) / RICH)
+    sample = next(examples.pieces())
+    richness = min(1.0, max(1.0, len(sample.attributes.ids) / len(sample.targets.labels)) / RICH)
     rate, dropout = pace * RATE / richness**0.8, DROPOUT * richness if dropout is None else dropout
-    attributes, weights = problem.attributes, problem.parameters.weights
-    lengths, random = np.diff(attributes.bounds), np.random.default_rng(seed)
-    most = int(np.diff(attributes.offsets[attributes.bounds]).max()) + 1
-    kept = Attributes(np.zeros(most, np.int32), np.zeros(most, np.float32), np.zeros(lengths.max() + 1, int), lengths)
-    state = problem.grammar, weights, _records(problem, dropout), kept, problem.workspace()
+    state, count = (grammar, problem.parameters.weights, _records(problem, dropout)), len(examples.lengths)
     # Under a grammar, a pruned label can cut off the only way to a later one, whose weights would then run away.
-    beam = BEAM if np.isfinite(problem.grammar[:, : len(problem.grammar) - 2]).all() else 0.0
-    train = _kernel_for(problem.loss)
+    beam = BEAM if np.isfinite(grammar[:, : len(grammar) - 2]).all() else 0.0
+    train, random = _kernel_for(problem.loss), np.random.default_rng(seed)
     for epoch in range(epochs):
-        order, loss, left = random.permutation(len(lengths)), 0.0, 1 - epoch / epochs
-        schedule = Schedule(
-            rate * min(1, 1.5 * left),
-            1 / (1 - dropout),
-            int(random.integers(2**62)),
-            beam,
-            outside,
-            margin,
-            problem.chained,
-        )
-        for portion in chunks(bounds_from(lengths[order]), PORTION):
-            loss += train(order[portion], attributes, problem.targets, schedule, *state)
-            yield Step((epoch + portion.stop / len(order)) / epochs, loss if portion.stop == len(order) else None)
+        portions, loss, slowing = examples.shuffled(random), 0.0, min(1, 1.5 * (1 - epoch / epochs))
+        pacing = rate * slowing, 1 / (1 - dropout), int(random.integers(2**62))
+        schedule = Schedule(*pacing, beam, outside, margin, problem.chained)
+        for piece, order, steps in portions:
+            loss += train(order, *piece, schedule, *state, _room(piece.attributes, order, len(work.scores)), work)
+            yield Step((epoch + steps.stop / count) / epochs, loss if steps.stop == count else None)
+
+
+def _room(attributes: Attributes, order: Array, longest: int) -> Attributes:
+    """For the attributes of any one of these sequences."""
+    offsets, bounds = attributes.offsets, attributes.bounds
+    most = int((offsets[bounds[order + 1]] - offsets[bounds[order]]).max()) + 1
+    return Attributes(np.zeros(most, np.int32), np.zeros(most, np.float32), np.zeros(longest + 1, int), bounds)
 
 
 def _records(problem: Problem, dropout: float) -> Array:
     """A row for each attribute, then one for each row of moves."""
     n_attributes = problem.parameters.layout.n_attributes
-    counts, squares = problem.attribute_totals()
+    counts, squares = problem.attribute_totals
     records = np.ones((n_attributes + len(problem.grammar), 4), np.float32)
     records[:, SQUARES] = 3  # Damps the first steps.
     # Rare attributes are dropped more, as new text will often lack them.

@@ -8,7 +8,9 @@ from seqlab.arrays import Array, distinct
 from seqlab.features.attributes import ALL_ONE, Attributes
 from seqlab.native.kernel import kernel
 from seqlab.native.simd import aligned_zeros, padded
-from seqlab.training.problem import Problem, Targets
+from seqlab.shards import Shards
+from seqlab.training.examples import Examples, Targets
+from seqlab.training.problem import Problem, attribute_totals
 from seqlab.training.weights import Layout, Parameters, Weights, add_to_attribute
 
 DENSE_BUDGET = 2**26  # Weights in dense rows: 256 MB.
@@ -20,7 +22,7 @@ class Earlier(NamedTuple):
 
 
 def allocate(
-    attributes: Attributes, targets: Targets, n_attributes: int, n_labels: int, online: bool, earlier: Earlier | None
+    examples: Shards[Examples], n_attributes: int, n_labels: int, online: bool, earlier: Earlier | None
 ) -> Parameters:
     pairs, values = np.zeros(0, np.int64), np.zeros(0, np.float32)
     if earlier:
@@ -31,9 +33,9 @@ def allocate(
     if online and (n_attributes * width <= DENSE_BUDGET or width <= 24):
         layout = Layout.dense(n_attributes, n_labels)
     else:
-        seen = distinct(np.append(_seen_pairs(attributes, targets, n_attributes, n_labels), pairs))
+        seen = distinct(np.concatenate([*examples.gather(_seen_pairs, n_attributes, n_labels), pairs]))
         if online:
-            counts = np.bincount(attributes.ids, minlength=n_attributes)
+            counts = sum(examples.gather(attribute_totals, n_attributes), np.zeros(1))[0]
             is_dense = counts > np.sort(counts)[max(0, n_attributes - DENSE_BUDGET // width - 1)]
         else:  # A dense row is faster once it replaces about one sparse weight a vector.
             is_dense = np.bincount(seen // n_labels, minlength=n_attributes) * 8 >= width
@@ -46,10 +48,11 @@ def allocate(
     return parameters
 
 
-def _seen_pairs(attributes: Attributes, targets: Targets, n_attributes: int, n_labels: int) -> Array:
+def _seen_pairs(examples: Examples, n_attributes: int, n_labels: int) -> Array:
     """attribute * n_labels + label, for those that occur together."""
     bits = np.zeros(-(-n_attributes * n_labels // 64), np.uint64)
-    _mark_pairs(attributes, targets, n_labels, bits)
+    for piece in examples.pieces():
+        _mark_pairs(*piece, n_labels, bits)
     words = np.flatnonzero(bits)
     places = np.flatnonzero(np.unpackbits(bits[words].view(np.uint8), bitorder="little").view(np.bool_))
     return words[places >> 6] * 64 + (places & 63)
@@ -71,25 +74,38 @@ def curvatures(problem: Problem) -> Array:
 
     It grows with the square of a feature's values, and about with the root of its count.
     """
-    attributes = problem.attributes
-    counts = feature_totals(problem, attributes._replace(values=ALL_ONE))
-    squares = feature_totals(problem, attributes) if len(attributes.values) else counts
+    counts = feature_totals(problem, 0)
+    squares = feature_totals(problem, 2) if any(problem.examples.gather(_has_values)) else counts
     return 0.1 * squares / np.sqrt(np.maximum(counts, 1e-30))
 
 
-def feature_totals(problem: Problem, attributes: Attributes, squared: bool = True) -> Array:
-    """For each weight, the sum of its feature's values or of their squares. Each possible move counts once more."""
-    attributes = attributes._replace(values=attributes.values**2) if squared else attributes
+def _has_values(examples: Examples) -> bool:
+    return isinstance(examples.attributes, Attributes) and len(examples.attributes.values) > 0
+
+
+def feature_totals(problem: Problem, power: int) -> Array:
+    """For each weight, the sum of its feature's values to this power. Each possible move counts once more."""
     layout = problem.parameters.layout
-    flat = aligned_zeros(layout.size)
-    counts = layout.view(flat)
-    counts.moves[:-2] = np.isfinite(problem.grammar[:-2])
-    shares = np.exp(problem.targets.allowed).reshape(-1, counts.moves.shape[1])
-    shares[:1] = 0  # Row 0 allows any label, which is no sighting of one.
-    one_hot = np.eye(layout.n_labels, counts.moves.shape[1], dtype=np.float32)
-    _count(attributes, problem.targets, np.concatenate([one_hot, shares]), counts)
-    counts.moves[:] *= problem.chained
+    flat = sum(problem.examples.gather(_totals, layout, power), np.zeros(layout.size, np.float32))
+    moves = layout.view(flat).moves
+    moves[:-2] += np.isfinite(problem.grammar[:-2])
+    moves *= problem.chained
     flat[problem.parameters.flat != 0] += 1  # Weights from a warm start stay free to change.
+    return flat
+
+
+def _totals(examples: Examples, layout: Layout, power: int) -> Array:
+    flat, width = aligned_zeros(layout.size), padded(layout.n_labels)
+    shares = np.exp(examples.targets.allowed).reshape(-1, width)
+    shares[:1] = 0  # Row 0 allows any label, which is no sighting of one.
+    shares = np.concatenate([np.eye(layout.n_labels, width, dtype=np.float32), shares])
+    for attributes, targets in examples.pieces():
+        _count(
+            attributes._replace(values=attributes.values**power if power else ALL_ONE),
+            targets,
+            shares,
+            layout.view(flat),
+        )
     return flat
 
 

@@ -4,12 +4,13 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from seqlab.arrays import Array, bounds_from, chunks
+from seqlab.arrays import Array
 from seqlab.features.attributes import Attributes
 from seqlab.native.kernel import kernel, single
 from seqlab.native.rows import add_row, fill_row, row_product
+from seqlab.training.examples import Targets
 from seqlab.training.losses import perceptron_loss
-from seqlab.training.problem import PORTION, Problem, Step, Targets, Workspace, take_moves
+from seqlab.training.problem import Problem, Step, Workspace, take_moves
 from seqlab.training.weights import Parameters, Weights, add_to_attribute, score_positions
 
 RATE = 0.25  # It only sets the scale of the weights.
@@ -17,17 +18,15 @@ RATE = 0.25  # It only sets the scale of the weights.
 
 def averaged_perceptron(problem: Problem, epochs: int, seed: int) -> Iterator[Step]:
     """A step counts in the average for the share of the run that is left, so that is complete only at the end."""
-    problem = problem.in_segments()
+    examples, grammar, work = problem.for_online_training()
     average, present = problem.parameters, Parameters(problem.parameters.layout)
     present.flat[:] = average.flat
-    lengths, random = np.diff(problem.attributes.bounds), np.random.default_rng(seed)
-    state = problem.attributes, problem.targets, problem.grammar, present.weights, average.weights, problem.workspace()
+    count, random = len(examples.lengths), np.random.default_rng(seed)
     for epoch in range(epochs):
-        order, loss = random.permutation(len(lengths)), 0.0
-        left = 1 - (epoch + np.arange(len(order)) / len(order)) / epochs
-        for portion in chunks(bounds_from(lengths[order]), PORTION):
-            loss += _train(order[portion], left[portion], *state)
-            yield Step((epoch + portion.stop / len(order)) / epochs, loss if portion.stop == len(order) else None)
+        loss, left = 0.0, 1 - (epoch + np.arange(count) / count) / epochs
+        for piece, order, steps in examples.shuffled(random):
+            loss += _train(order, left[steps], *piece, grammar, present.weights, average.weights, work)
+            yield Step((epoch + steps.stop / count) / epochs, loss if steps.stop == count else None)
 
 
 @kernel()

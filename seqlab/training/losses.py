@@ -10,7 +10,8 @@ from seqlab.lattice.viterbi import search_path
 from seqlab.native.kernel import helper
 from seqlab.native.rows import add_row, fill_row, row_maximum
 from seqlab.native.simd import LANES, exp, load, splat, store, total
-from seqlab.training.problem import Targets, Workspace
+from seqlab.training.examples import Targets
+from seqlab.training.problem import Workspace
 
 MARGIN = 4.0  # It only sets the scale of the weights, and suits the size of AdaGrad's steps.
 

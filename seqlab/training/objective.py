@@ -1,46 +1,64 @@
-"""The loss of a whole corpus and its gradient, summed over fixed chunks in a fixed order on any number of threads."""
+"""The loss of a whole corpus and its gradient, summed over chunks and shards in one order, on any number of threads."""
 
 import functools
+from collections.abc import Iterator
 
 import numpy as np
 
-from seqlab.arrays import Array, chunks
+from seqlab.arrays import Array, bounds_from, chunks
 from seqlab.features.attributes import Attributes
 from seqlab.native.kernel import Kernel, kernel, unsigned
 from seqlab.native.rows import scatter_row
 from seqlab.native.simd import aligned_zeros
 from seqlab.native.threads import ordered_map
-from seqlab.training.problem import Loss, Problem, Targets, Workspace
-from seqlab.training.weights import Weights, score_positions
+from seqlab.training.examples import PORTION, Examples, Targets
+from seqlab.training.problem import Loss, Problem, Workspace
+from seqlab.training.weights import Layout, Weights, score_positions
 
 MOST_CHUNKS = 64
 
 
 class Objective:
     def __init__(self, problem: Problem, threads: int | None) -> None:
-        self.problem, self.threads = problem, threads
-        self.dense, self.sparse = _sorted_out(problem.attributes, problem.parameters.weights.places)
-        bounds = problem.attributes.bounds
-        # Each chunk has a gradient of its own to clear and add up, so it needs enough work to pay for that.
-        wanted = min(len(problem.attributes.ids) / len(problem.parameters.flat), bounds[-1] / 4000, MOST_CHUNKS)
-        count = 2 ** round(np.log2(max(wanted, 2 if bounds[-1] > 4000 else 1)))
-        self.chunks = chunks(bounds, -(-bounds[-1] // count))
+        self.problem, self.threads = problem, problem.examples.threads(threads)
+        self.shards = problem.examples.apply(_Shard, problem.loss, problem.grammar, problem.parameters.layout)
 
     def __call__(self) -> tuple[float, Array]:
         """At the problem's present weights."""
-        results = ordered_map(self.of_chunk, self.chunks, self.threads)
-        loss, gradient = next(results)
-        for chunk_loss, chunk_gradient in results:
-            loss += chunk_loss
-            gradient += chunk_gradient
-        return loss, gradient
+        return _summed(self.shards.gather(_Shard.at, self.problem.parameters.flat, self.threads))
 
-    def of_chunk(self, chunk: slice) -> tuple[float, Array]:
-        problem, work = self.problem, self.problem.workspace()
-        flat = aligned_zeros(len(problem.parameters.flat))
-        weights, gradient = problem.parameters.weights, problem.parameters.layout.view(flat)
-        data = self.dense, self.sparse, problem.targets, weights._replace(places=weights.places[:0])
-        loss = _kernel_for(problem.loss)(chunk.start, chunk.stop, *data, work, gradient)
+
+def _summed(results: Iterator[tuple[float, Array]]) -> tuple[float, Array]:
+    loss, gradient = next(results)
+    gradient = np.require(gradient, requirements="W")
+    for more_loss, more_gradient in results:
+        loss += more_loss
+        gradient += more_gradient
+    return loss, gradient
+
+
+class _Shard:
+    def __init__(self, examples: Examples, loss: Loss, grammar: Array, layout: Layout) -> None:
+        self.examples, self.loss, self.grammar, self.layout = examples, loss, grammar, layout
+        bounds, (sample, _) = examples.attributes.bounds, next(examples.pieces())
+        self.kept = _sorted_out(sample, layout.places) if sample is examples.attributes else None
+        # Each chunk has a gradient of its own to clear and add up, so it needs enough work to pay for that.
+        wanted = min(len(sample.ids) / sample.bounds[-1] * bounds[-1] / layout.size, bounds[-1] / 4000, MOST_CHUNKS)
+        count = 2 ** round(np.log2(max(wanted, 2 if bounds[-1] > 4000 else 1)))
+        self.chunks = chunks(bounds, -(-bounds[-1] // count))
+
+    def at(self, weights: Array, threads: int | None) -> tuple[float, Array]:
+        view = self.layout.view(np.require(weights, requirements="W"))
+        return _summed(ordered_map(functools.partial(self.of_chunk, view), self.chunks, threads))
+
+    def of_chunk(self, weights: Weights, chunk: slice) -> tuple[float, Array]:
+        flat, lengths = aligned_zeros(self.layout.size), self.examples.lengths[chunk]
+        work, gradient = Workspace.make(lengths.max(), weights.moves + self.grammar), self.layout.view(flat)
+        loss, dense_only = 0.0, weights._replace(places=weights.places[:0])
+        for part in chunks(bounds_from(lengths), PORTION):
+            (attributes, targets), picks = self.examples.holding(chunk.start + np.arange(part.start, part.stop))
+            data = self.kept or _sorted_out(attributes, self.layout.places)
+            loss += _kernel_for(self.loss)(picks[0], picks[-1] + 1, *data, targets, dense_only, work, gradient)
         gradient.moves[:] = work.move_gradient
         return loss, flat
 

@@ -1,35 +1,21 @@
 """What an optimiser is given, and what it reports."""
 
 from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
-from seqlab.arrays import Array, ranges
-from seqlab.features.attributes import Attributes
+from seqlab.arrays import Array
 from seqlab.lattice.chain import by_arrival
 from seqlab.lattice.forward_backward import Scratch
 from seqlab.lattice.viterbi import Search
 from seqlab.native.kernel import helper, kernel
 from seqlab.native.simd import LANES, exp, load, store
+from seqlab.shards import Shards
+from seqlab.training.examples import Examples, Targets
 from seqlab.training.weights import Parameters
-
-SEGMENT = 200  # Tokens. Online training cuts up longer sequences, which would make few and stale updates.
-PORTION = 50_000  # Tokens between its chances to report progress or be interrupted.
-
-
-class Targets(NamedTuple):
-    labels: Array  # int32, one a position; -1 - k where it is only known to be one that row k of `allowed` permits
-    weights: Array  # float32, one a sequence
-    allowed: Array  # float32 rows of 0 and -inf
-
-    @property
-    def sizes(self) -> dict[str, int]:
-        return {"sequences": len(self.weights), "tokens": len(self.labels)}
-
-    @classmethod
-    def complete(cls, labels: Array, n_sequences: int) -> "Targets":
-        return cls(labels, np.ones(n_sequences, np.float32), np.zeros((0, 0), np.float32))
 
 
 class Workspace(NamedTuple):
@@ -46,57 +32,46 @@ class Workspace(NamedTuple):
     search: Search
     paths: Array  # two rows of labels
 
+    @classmethod
+    def make(cls, longest: int, moves: Array) -> "Workspace":
+        scores, gradient, restricted, spare = np.zeros((4, longest, moves.shape[1]), np.float32)
+        factors = np.exp(np.minimum(moves, 40))
+        scratch, search = Scratch.make(longest, factors, by_arrival(factors)), Search.make(longest, moves)
+        paths = np.zeros((2, longest), np.int32)
+        return cls(scores, gradient, restricted, spare, moves, factors, np.zeros_like(moves), scratch, search, paths)
+
 
 # (workspace, targets, first position, length, sample weight, beam or None) -> the sequence's loss, unweighted
 Loss = Callable[[Workspace, Targets, int, int, float, float | None], float]
 
 
-class Problem(NamedTuple):
+@dataclass(frozen=True)
+class Problem:
     loss: Loss
-    attributes: Attributes
-    targets: Targets
+    examples: Shards[Examples]
     grammar: Array  # added to the moves: 0 where one is allowed, -inf where not
     parameters: Parameters
     chained: bool = True  # whether the moves are learned
 
-    def attribute_totals(self) -> tuple[Array, Array]:
+    @cached_property
+    def attribute_totals(self) -> Array:
         """How often each attribute has a value other than zero, and the sum of its squared values."""
-        counts, squares = np.zeros((2, self.parameters.layout.n_attributes))
-        _add_totals(self.attributes.ids, self.attributes.values, counts, squares)
-        return counts, squares
+        return attribute_totals(self.examples.whole("Online training"), self.parameters.layout.n_attributes)
 
-    def in_segments(self) -> "Problem":
-        """For online training, which also needs the sequences' weights to average 1."""
-        bounds, lengths = self.attributes.bounds, np.diff(self.attributes.bounds)
-        counts = -(-lengths // SEGMENT)
-        origins, places = np.repeat(np.arange(len(counts)), counts), ranges(np.zeros_like(counts), counts)
-        starts = bounds[origins] + lengths[origins] * places // counts[origins]
-        grammar, weights = self.grammar.copy(), self.targets.weights[origins]
-        if len(starts) > len(lengths):  # A segment can start and stop anywhere.
+    def for_online_training(self) -> tuple[Examples, Array, Workspace]:
+        """The examples in segments, their grammar, and room for one."""
+        whole, grammar = self.examples.whole("Online training"), self.grammar.copy()
+        segments = whole.in_segments()
+        if len(segments.lengths) > len(whole.lengths):  # A segment can start and stop anywhere.
             grammar[-2:, : len(grammar) - 2] = 0
-        return self._replace(
-            attributes=self.attributes._replace(bounds=np.append(starts, bounds[-1])),
-            targets=self.targets._replace(weights=weights / weights.mean()),
-            grammar=grammar,
-        )
+        return segments, grammar, Workspace.make(segments.lengths.max(), self.parameters.weights.moves + grammar)
 
-    def workspace(self) -> Workspace:
-        longest, width = int(np.diff(self.attributes.bounds).max()), self.grammar.shape[1]
-        rows = np.zeros((4, longest, width), np.float32)
-        moves = self.parameters.weights.moves + self.grammar
-        factors = np.exp(np.minimum(moves, 40))
-        return Workspace(
-            rows[0],
-            rows[1],
-            rows[2],
-            rows[3],
-            moves,
-            factors,
-            np.zeros_like(moves),
-            Scratch.make(longest, factors, by_arrival(factors)),
-            Search.make(longest, moves),
-            np.zeros((2, longest), np.int32),
-        )
+
+def attribute_totals(examples: Examples, n_attributes: int) -> Array:
+    totals = np.zeros((2, n_attributes))
+    for attributes, _ in examples.pieces():
+        _add_totals(attributes.ids, attributes.values, totals[0], totals[1])
+    return totals
 
 
 @helper

@@ -48,7 +48,7 @@ class _CRF(taggers.CRF):
 
     def _curvatures(self, problem: Problem) -> Array:
         flat, layout = super()._curvatures(problem), problem.parameters.layout
-        frequencies = feature_totals(problem, problem.attributes, squared=False)
+        frequencies = feature_totals(problem, 1)
         moves, counted = layout.view(flat).moves, layout.view(frequencies).moves
         counted[:-2] -= 1  # Each possible move was given a start of 1.
         if self.all_states:

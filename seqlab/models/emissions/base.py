@@ -4,6 +4,7 @@ An emission model is its counts: sums over the training data, with the states on
 follow from them. Counts add up, so labelled data, Baum-Welch and `partial_fit` all train it the same way.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass, field, fields, replace
 from typing import Any, ClassVar, Self
 
@@ -12,9 +13,11 @@ import numpy as np
 from seqlab.arrays import Array
 from seqlab.errors import OptionError
 from seqlab.native.kernel import kernel, unsigned
+from seqlab.shards import Shards
 from seqlab.state import State, require
 
 KINDS: dict[str, type["Emissions"]] = {}
+Sample = Callable[[], list[Any]]  # Fetches sequences from all over the data.
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -26,7 +29,7 @@ class Emissions:
     def __init_subclass__(cls) -> None:
         KINDS[cls.kind] = cls
 
-    def knowing(self, sequences: list[Any], n_states: int) -> Self:
+    def knowing(self, sequences: Shards[list[Any]], n_states: int) -> Self:
         """A copy whose counts have room for these observations."""
         raise NotImplementedError
 
@@ -50,7 +53,7 @@ class Emissions:
         """An observation for each state, as a list or an array."""
         raise OptionError(f"An HMM with {self.kind} emissions cannot sample: its features do not make up a token.")
 
-    def scattered(self, batches: list[Any], random: np.random.Generator, states: bool) -> Self:
+    def scattered(self, sample: Sample, random: np.random.Generator, states: bool) -> Self:
         """A random start for Baum-Welch. With `states`, they are all alike so far and must be told apart."""
         return (
             self.with_counts([each * random.exponential(size=each.shape) for each in self.counts]) if states else self

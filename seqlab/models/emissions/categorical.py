@@ -1,5 +1,6 @@
 """One symbol a position, which may also depend on the symbols before it."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -12,8 +13,9 @@ from seqlab.errors import OptionError
 from seqlab.features.tracks import kmer_numbers, spaced_out
 from seqlab.lattice.chain import pad
 from seqlab.models.emissions.base import Emissions, commonest, draw, log, normalised, tally
-from seqlab.models.emissions.symbols import FIRST_SYMBOL, UNSEEN, Symbols
+from seqlab.models.emissions.symbols import FIRST_SYMBOL, UNSEEN, Symbols, count_symbols
 from seqlab.models.options import check_count, check_distribution, check_prior
+from seqlab.shards import Shards
 
 MOST_COUNTS = 2**27
 
@@ -63,14 +65,15 @@ class Categorical(Emissions):
     def shapes(self) -> list[tuple[int, ...]]:
         return [(FIRST_SYMBOL + len(self.symbols),) * (self.order + 1)]
 
-    def knowing(self, sequences: list[Any], n_states: int) -> Self:
-        grown = replace(self, symbols=self._symbols.with_those_of(sequences))
+    def knowing(self, sequences: Shards[list[Any]], n_states: int) -> Self:
+        found = sum(sequences.gather(count_symbols), Counter[Any]())
+        grown = replace(self, symbols=self._symbols.with_more(found))
         size = FIRST_SYMBOL + len(grown.symbols)
         if size ** (self.order + 1) * n_states > MOST_COUNTS:
             raise OptionError(
                 f"Order {self.order} over {len(grown.symbols):,} symbols needs over {MOST_COUNTS:,} counts."
             )
-        occurrences = np.bincount(grown._symbols.encode(sequences), minlength=size)[FIRST_SYMBOL:]
+        occurrences = np.array([found[symbol] for symbol in grown.symbols], np.int64)
         occurrences[: len(self.symbols)] += 0 if self.occurrences is None else self.occurrences
         return replace(grown, occurrences=occurrences).widened(n_states)
 

@@ -12,9 +12,10 @@ from seqlab.errors import DataError, OptionError
 from seqlab.features.attributes import LARGEST_VALUE
 from seqlab.features.vectors import stack_vectors
 from seqlab.lattice.chain import pad
-from seqlab.models.emissions.base import Emissions, draw, log, normalised
+from seqlab.models.emissions.base import Emissions, Sample, draw, log, normalised
 from seqlab.models.emissions.clusters import cluster_centres
 from seqlab.models.options import check_count, check_distribution, check_prior
+from seqlab.shards import Shards
 
 COVARIANCES = ("diagonal", "full", "tied")
 LEAST_VARIANCE = 1e-9  # As a share of the data's.
@@ -108,12 +109,18 @@ class Gaussian(Emissions):
         size = len(self.origin)
         return [(self.components,), (size, self.components), (size,) * (2 - self._diagonal) + (self.components,)]
 
-    def knowing(self, sequences: list[Any], n_states: int) -> Self:
+    def knowing(self, sequences: Shards[list[Any]], n_states: int) -> Self:
         if len(self.origin):
             return self.widened(n_states)
+        sums = list(sequences.gather(self._sums))
+        if len({each.shape for each in sums}) > 1:
+            raise DataError("The vectors of the shards differ in length.")
+        totals, counts = np.sum(sums, axis=0)
+        return replace(self, origin=totals / np.maximum(1, counts)).widened(n_states)
+
+    def _sums(self, sequences: list[Any]) -> Array:
         vectors = self.encode(sequences)
-        origin = np.nansum(vectors, axis=0) / np.maximum(1, np.isfinite(vectors).sum(axis=0))
-        return replace(self, origin=origin).widened(n_states)
+        return np.stack([np.nansum(vectors, axis=0), np.isfinite(vectors).sum(axis=0)])
 
     def encode(self, sequences: list[Any]) -> Array:
         vectors = stack_vectors([_as_rows(each, len(self.origin)) for each in sequences], len(self.origin) or None)
@@ -217,13 +224,13 @@ class Gaussian(Emissions):
     def has_hidden_parts(self, batches: list[Array]) -> bool:
         return self.components > 1 or any(np.ptp(np.isnan(each).view(np.int8), axis=1).any() for each in batches)
 
-    def scattered(self, batches: list[Array], random: np.random.Generator, states: bool) -> Self:
-        _, means, covariances = self._estimate
+    def scattered(self, sample: Sample, random: np.random.Generator, states: bool) -> Self:
+        (_, means, covariances), vectors = self._estimate, np.nan_to_num(self.encode(sample()))
         if states:
-            means = cluster_centres(np.nan_to_num(np.concatenate(batches)), len(means) // self.components, random)
+            means = cluster_centres(vectors, len(means) // self.components, random)
             means = np.tile(means, (self.components, 1))
             covariances = covariances / len(means) ** min(1, 2 / means.shape[1])
-        varies = np.ptp(np.nan_to_num(np.concatenate(batches)), axis=0) > 0  # A constant must stay one.
+        varies = np.ptp(vectors, axis=0) > 0  # A constant must stay one.
         covariances = covariances * (varies if self._diagonal else np.outer(varies, varies))
         if self.components > 1:
             deviations = np.sqrt(covariances if self._diagonal else covariances.diagonal(axis1=1, axis2=2))

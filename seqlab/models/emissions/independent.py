@@ -2,14 +2,17 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import islice
+from operator import itemgetter
 from typing import Any, Self
 
 import numpy as np
 
 from seqlab.arrays import Array
 from seqlab.errors import InputTypeError
-from seqlab.models.emissions.base import Emissions, restore_emissions
+from seqlab.models.emissions.base import Emissions, Sample, restore_emissions
+from seqlab.shards import Shards
 from seqlab.state import State
 
 
@@ -38,9 +41,10 @@ class Independent(Emissions):
     def shapes(self) -> list[tuple[int, ...]]:
         return [shape for column in self.columns for shape in column.shapes()]
 
-    def knowing(self, sequences: list[Any], n_states: int) -> Self:
-        pairs = zip(self.columns, self.split(sequences), strict=True)
-        return replace(self, columns=[column.knowing(values, n_states) for column, values in pairs])
+    def knowing(self, sequences: Shards[list[Any]], n_states: int) -> Self:
+        split = sequences.apply(self.split)
+        columns = [column.knowing(split.apply(itemgetter(k)), n_states) for k, column in enumerate(self.columns)]
+        return replace(self, columns=columns)
 
     def with_counts(self, counts: list[Array]) -> Self:
         return replace(self, columns=[column.with_counts(own) for column, own in self._dealt(counts)])
@@ -57,10 +61,11 @@ class Independent(Emissions):
         for (column, own), each in zip(self._dealt(counts), observations, strict=True):
             column.count(own, each, shares)
 
-    def scattered(self, batches: list[Any], random: np.random.Generator, states: bool) -> Self:
-        columns = [
-            column.scattered([each[k] for each in batches], random, states) for k, column in enumerate(self.columns)
-        ]
+    def scattered(self, sample: Sample, random: np.random.Generator, states: bool) -> Self:
+        def values(k: int) -> list[Any]:
+            return self.split(sample())[k]
+
+        columns = [column.scattered(partial(values, k), random, states) for k, column in enumerate(self.columns)]
         return replace(self, columns=columns)
 
     def has_hidden_parts(self, batches: list[Any]) -> bool:

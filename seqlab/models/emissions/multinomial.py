@@ -11,11 +11,13 @@ from seqlab.arrays import Array
 from seqlab.errors import DataError
 from seqlab.features.attributes import Attributes, Features
 from seqlab.features.choice import choose_features, restore_features, vocabulary_of
+from seqlab.features.learning import learn
 from seqlab.features.templated import TemplateFeatures
 from seqlab.models.emissions.base import Emissions, commonest, log, normalised
 from seqlab.models.options import check_prior
 from seqlab.models.scorer import Scorer
 from seqlab.native.kernel import kernel
+from seqlab.shards import Shards
 from seqlab.state import State
 from seqlab.training.weights import Layout, Parameters
 
@@ -45,9 +47,9 @@ class Multinomial(Emissions):
     def shapes(self) -> list[tuple[int, ...]]:
         return [(self._known.size,)]
 
-    def knowing(self, sequences: list[Any], n_states: int) -> Self:
-        features = self.features or choose_features(sequences, self.templates, min_count=1)
-        features, _, moved = features.learn(sequences, np.full(sum(map(len, sequences)), -1, np.int32))
+    def knowing(self, sequences: Shards[list[Any]], n_states: int) -> Self:
+        features = self.features or next(sequences.only([0]).gather(choose_features, self.templates, 1))
+        features, _, moved = learn(features, sequences, sequences.apply(_no_labels))
         counts = np.zeros((features.size, n_states))
         counts[moved] = self.counts[0] if self.counts else 0
         return replace(self, features=features, counts=[counts])
@@ -102,6 +104,10 @@ class Multinomial(Emissions):
     @classmethod
     def restore(cls, state: State) -> Self:
         return super().restore(state | {"features": state["features"] and restore_features(state["features"])})
+
+
+def _no_labels(sequences: list[Any]) -> Array:
+    return np.full(sum(map(len, sequences)), -1, np.int32)
 
 
 @kernel(microseconds=10)

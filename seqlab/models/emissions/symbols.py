@@ -1,6 +1,7 @@
 """Ids for the symbols of categorical emissions: strings or whole numbers."""
 
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Iterable, Sequence
 from functools import cached_property
 from itertools import chain, repeat
 from numbers import Integral
@@ -23,14 +24,11 @@ class Symbols:
             zip(symbols, range(FIRST_SYMBOL, FIRST_SYMBOL + len(symbols)), strict=True)
         )
 
-    def with_those_of(self, sequences: list[Any]) -> list[Any]:
+    def with_more(self, found: Iterable[Any]) -> list[Any]:
         """The symbols, followed by the new ones in sorted order."""
-        if (numbers := _as_numbers(sequences)) is not None:
-            found = np.flatnonzero(np.bincount(numbers)).tolist()
-            new = {*map(chr, found)} if isinstance(sequences[0], str) else {*found}
-        else:
-            new = {*_tokens(sequences)}
-        return self.symbols + sorted(map(_checked, new - self._index.keys()), key=lambda s: (isinstance(s, str), s))
+        return self.symbols + sorted(
+            map(_checked, set(found) - self._index.keys()), key=lambda s: (isinstance(s, str), s)
+        )
 
     def encode(self, sequences: list[Any]) -> Array:
         if (numbers := _as_numbers(sequences)) is not None:
@@ -50,6 +48,13 @@ class Symbols:
         for table, known in zip(tables, (numbers, codes), strict=True):
             table[list(known)] = list(known.values())
         return tables
+
+
+def count_symbols(sequences: list[Any]) -> Counter[Any]:
+    if (numbers := _as_numbers(sequences)) is None:
+        return Counter(_tokens(sequences))
+    counts, spell = np.bincount(numbers), chr if isinstance(sequences[0], str) else int
+    return Counter({spell(number): int(counts[number]) for number in np.flatnonzero(counts)})
 
 
 def _as_numbers(sequences: list[Any]) -> Array | None:

@@ -13,11 +13,13 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 
 from seqlab.arrays import Array
+from seqlab.features.template_learning import learn_templates
 from seqlab.features.templated import TemplateFeatures
 from seqlab.features.views import FIRST_VALUE, UNKNOWN
 from seqlab.features.words import Slices, Words
 from seqlab.models.emissions.base import Emissions, commonest, draw, normalised, tally
 from seqlab.models.scorer import Scorer
+from seqlab.shards import Shards
 from seqlab.state import State
 from seqlab.training.weights import Layout, Parameters
 
@@ -42,13 +44,10 @@ class WordEmissions(Emissions):
     def shapes(self) -> list[tuple[int, ...]]:
         return [(self.features.lexicons[0].sizes[0],)]
 
-    def knowing(self, sequences: list[Any], n_states: int) -> Self:
-        try:
-            words = [word for word in dict.fromkeys(chain.from_iterable(sequences)) if word is not None]
-        except TypeError:
-            words = list(chain.from_iterable(sequences))  # Not words, as learning them will say.
-        features = replace(self.features, min_count=1).learn([words], np.full(len(words), -1, np.int32)).features
-        assert isinstance(features, TemplateFeatures)
+    def knowing(self, sequences: Shards[list[Any]], n_states: int) -> Self:
+        words = list(chain.from_iterable(sequences.gather(_words_in)))
+        unlabelled = Shards[Array]([np.full(len(words), -1, np.int32)])
+        features = learn_templates(replace(self.features, min_count=1), Shards([[words]]), unlabelled)[0]
         return replace(self, features=features).widened(n_states)
 
     def encode(self, sequences: list[Any]) -> Observed:
@@ -174,6 +173,13 @@ class WordEmissions(Emissions):
     @classmethod
     def restore(cls, state: State) -> Self:
         return super().restore(state | {"features": TemplateFeatures.restore(state["features"])})
+
+
+def _words_in(sequences: list[Any]) -> list[Any]:
+    try:
+        return [word for word in dict.fromkeys(chain.from_iterable(sequences)) if word is not None]
+    except TypeError:
+        return list(chain.from_iterable(sequences))  # Not words, as learning them will say.
 
 
 def _blend(counts: Array, broader: Array, prior: float) -> Array:

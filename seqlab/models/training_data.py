@@ -1,0 +1,121 @@
+"""What `fit` is given, in one shard or many, and the choices that depend on all of it."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
+from functools import cached_property
+from operator import attrgetter, itemgetter
+from typing import Any
+
+import numpy as np
+
+from seqlab.arrays import Array, bounds_from
+from seqlab.corpus import Corpus
+from seqlab.errors import DataError
+from seqlab.features.choice import are_characters
+from seqlab.models.inputs import Labelled, as_labelled, as_sequences, classes_for, count_labels, targets_for
+from seqlab.shards import Shards
+from seqlab.spans import Scheme
+from seqlab.training.examples import Targets
+
+SAMPLE = 2000  # Sequences.
+
+
+class TrainingData:
+    def __init__(self, shards: Shards[Labelled]) -> None:
+        self.shards = shards
+
+    @classmethod
+    def of(
+        cls, sequences: Any, labels: Iterable[Any] | None, weights: Iterable[float] | None, unlabelled: bool = False
+    ) -> "TrainingData":
+        """From sequences and their labels, or from shards that are each a `Corpus`."""
+        if not isinstance(sequences, Shards):
+            if labels is None and unlabelled:
+                sequences = as_sequences(sequences, True)
+                labels = [None] * len(sequences)
+            return cls(Shards([as_labelled(sequences, labels, weights)]))
+        if labels is not None or weights is not None:
+            raise DataError("Shards hold their own labels, and take no weights. Give them alone.")
+        if sequences.is_whole:
+            return cls(sequences.apply(_as_labelled))
+        if not (filled := [k for k, has_tokens in enumerate(sequences.gather(_has_tokens)) if has_tokens]):
+            raise DataError("There is nothing to learn from: no shard has any tokens.")
+        return cls(sequences.only(filled).apply(_as_labelled))
+
+    def changed(self, change: Callable[..., Labelled], *arguments: Any) -> "TrainingData":
+        return TrainingData(self.shards.apply(change, *arguments))
+
+    @cached_property
+    def sequences(self) -> Shards[list[Any]]:
+        return self.shards.apply(attrgetter("sequences"))
+
+    @cached_property
+    def lengths(self) -> list[Array]:
+        """Of each shard's sequences."""
+        return list(self.shards.gather(_lengths))
+
+    @property
+    def sizes(self) -> dict[str, int]:
+        return {"sequences": sum(map(len, self.lengths)), "tokens": int(sum(map(np.sum, self.lengths)))}
+
+    @cached_property
+    def label_counts(self) -> Counter[Any]:
+        return sum(self.shards.apply(itemgetter(1)).gather(count_labels), Counter())
+
+    @cached_property
+    def head(self) -> Labelled:
+        """Enough to tell what kind of data it is: its start, and any sequence of a shard that is no characters."""
+        if self.shards.is_whole:
+            return self.shards.parts[0]
+        return self._picked(np.arange(SAMPLE), True)
+
+    def sample(self) -> list[Any]:
+        """Sequences from all over the data."""
+        count = self.sizes["sequences"]
+        return self._picked(np.arange(0, count, -(-count // SAMPLE)), False).sequences
+
+    def _picked(self, picks: Array, with_words: bool) -> Labelled:
+        firsts = bounds_from(np.array(list(map(len, self.lengths))))
+        own = [
+            each - first
+            for each, first in zip(np.split(picks, picks.searchsorted(firsts[1:])), firsts[:-1], strict=False)
+        ]
+        rows = [row for part in self.shards.gather(_pick, with_words, each=[own]) for row in part]
+        return Labelled([row[0] for row in rows], [row[1] for row in rows], np.ones(len(rows)))
+
+    def with_scheme(self, asked: str, earlier: Scheme | None = None) -> tuple["TrainingData", Scheme | None]:
+        """With its span labels well formed, and their scheme: the `earlier` one, or as `asked`."""
+        scheme = earlier
+        if not earlier and asked != "none":
+            scheme = Scheme.of(self.head.labels, None if asked == "auto" else asked, self.label_counts)
+        if scheme is None and asked not in ("auto", "none"):
+            raise DataError(f"The labels are not in the scheme {asked}, in which they look like O, B-PER and I-PER.")
+        return self.changed(_repaired, scheme) if scheme else self, scheme
+
+    def classes(self, known: Sequence[Any]) -> list[Any]:
+        return classes_for(known, self.label_counts)
+
+    def targets(self, classes: list[Any]) -> Shards[Targets]:
+        return self.shards.apply(targets_for, classes)
+
+
+def _has_tokens(corpus: Corpus) -> bool:
+    return any(map(len, corpus.sequences))
+
+
+def _as_labelled(corpus: Corpus) -> Labelled:
+    return as_labelled(corpus.sequences, corpus.labels)
+
+
+def _lengths(part: Labelled) -> Array:
+    return np.fromiter(map(len, part.sequences), np.int64, len(part.sequences))
+
+
+def _pick(part: Labelled, picks: Array, with_words: bool) -> list[tuple[Any, Any]]:
+    words = (s for s, tokens in enumerate(part.sequences) if not are_characters([tokens]))
+    more = [s for s in [next(words, None) if with_words else None] if s is not None and s >= len(picks)]
+    return [(part.sequences[s], part.labels[s]) for s in [*picks.tolist(), *more]]
+
+
+def _repaired(part: Labelled, scheme: Scheme) -> Labelled:
+    return part._replace(labels=scheme.repaired(part.labels))

@@ -1,0 +1,133 @@
+"""Corpora that are folders of shards: reading them where they will stay, and tagging them with resumption."""
+
+import json
+import os
+from collections.abc import Callable
+from dataclasses import fields, replace
+from pathlib import Path
+from typing import Any
+
+from seqlab.corpus import Corpus
+from seqlab.errors import DataError, OptionError
+from seqlab.io.files import STANDARD_STREAM, PathLike, drafts_of, writing_text
+from seqlab.io.folders import data_files
+from seqlab.io.model_file import fingerprint
+from seqlab.io.sources import Source
+from seqlab.pipeline.decoding import Decoding
+from seqlab.pipeline.reading import Input, read_unlabelled
+from seqlab.pipeline.tagging import Tagging
+from seqlab.shards import Shards
+from seqlab.taggers import Tagger
+
+RECORD = ".seqlab.json"  # In an output folder: what its files were made from.
+
+
+def read_shards(
+    source: PathLike, label: str | int | None = None, *, client: Any = None, labelled: bool = True, **options: Any
+) -> Shards[Corpus]:
+    """A folder's files, for `fit`. With a Dask `client` its workers read and keep them. See `read` for the options."""
+    return shards_of(Source(source, label, **options), client, None if labelled else read_unlabelled)
+
+
+def shards_of(where: Source, client: Any, read: Callable[[Source], Corpus] | None = None) -> Shards[Corpus]:
+    """Unless told how to `read` them, all have the columns that are found in the first."""
+    if where.place == STANDARD_STREAM:
+        raise OptionError("Shards are files. Give a folder of them, not standard input.")
+    sources = Shards.of(map(_absolute, where.shards()), client)
+    if read:
+        return sources.apply(read)
+    like = next(
+        (columns for k in range(len(sources)) for columns in sources.only([k]).gather(_columns) if columns), None
+    )
+    if like is None:
+        raise DataError(f"{where.name} has no sentences.")
+    return sources.apply(_read_like, like)
+
+
+def _absolute(where: Source) -> Source:
+    """Workers may run in another folder."""
+    paths = {name: getattr(where, name) for name in ("place", "label", "mask", "label_names")}
+    files = {name: path for name, path in paths.items() if isinstance(path, str | Path) and os.path.isfile(path)}
+    return replace(where, **dict[str, Any](zip(files, map(os.path.abspath, files.values()), strict=True)))
+
+
+def _columns(where: Source) -> Corpus | None:
+    part = where.part()
+    return part.only([0]) if part else None
+
+
+def _read_like(where: Source, like: Corpus) -> Corpus:
+    return where.like(like).part()
+
+
+def tag_folder(
+    model: Tagger,
+    folder: PathLike,
+    output: PathLike,
+    *,
+    client: Any = None,
+    output_format: str | None = None,
+    tokenized: bool = False,
+    lines: bool | None = None,
+    confidence: bool = False,
+    **reading: Any,
+) -> tuple[int, int]:
+    """`tag_file` for each file. Returns how many it tagged, and how many an earlier run had."""
+    given = Input(Source(folder, **reading), tokenized, lines)
+    return tag_shards(Tagging(Decoding(model, confidence), output_format), given, output, client)
+
+
+def tag_shards(tagging: Tagging, given: Input, output: PathLike, client: Any) -> tuple[int, int]:
+    where, target = given.source, Path(output).resolve()
+    if not isinstance(where, Source) or not os.path.isdir(where.place) or not (files := data_files(where.place)):
+        raise OptionError("To write a folder or use a cluster, give -i a folder with files to tag.")
+    folder = Path(where.place).resolve()
+    if target.is_relative_to(folder) or folder.is_relative_to(target) or target.is_file():
+        raise OptionError(f"Give an output folder apart from the input folder, not {output}.")
+    ending = f".{tagging.format}" if tagging.format else ""
+    inputs = {f"{file.relative_to(where.place)}{ending}": file.absolute() for file in files}
+    _start(target, inputs, _settings(tagging, replace(given, source=replace(where, place=None))))
+    left = [name for name in inputs if not (target / name).exists()]
+    jobs = Shards.of(
+        [(replace(given, source=replace(where, place=inputs[name])), target / name) for name in left], client
+    )
+    list(jobs.gather(_tag, tagging, jobs.threads(tagging.decoding.model.threads)))
+    return len(left), len(inputs) - len(left)
+
+
+def _settings(tagging: Tagging, given: Input) -> str:
+    decoding = tagging.decoding
+    options = [getattr(decoding, field.name) for field in fields(decoding) if field.name != "model"]
+    return fingerprint(
+        decoding.model.state() | {"tagging": repr([given, tagging.column, options, decoding.cost_table])}
+    )
+
+
+def _start(target: Path, inputs: dict[str, Path], settings: str) -> None:
+    """Leave only the outputs that are still right, and record what the others will be made from."""
+    record = {"settings": settings, "inputs": {}}
+    if (target / RECORD).exists():
+        try:
+            record = json.loads((target / RECORD).read_bytes())
+        except ValueError:
+            record = {}
+    if not isinstance(record, dict) or record.get("settings") != settings:
+        raise OptionError(f"{target} was tagged with another model or other options. Give a new folder.")
+    earlier: Any = record["inputs"]
+    stamps = {name: [(stat := file.stat()).st_size, stat.st_mtime_ns] for name, file in inputs.items()}
+    for name in inputs.keys() - earlier.keys():
+        if (target / name).exists():
+            raise OptionError(f"{target / name} is there already, and would be lost. Give a new folder.")
+    for name, stamp in stamps.items():
+        (target / name).parent.mkdir(parents=True, exist_ok=True)
+        if earlier.get(name) != stamp:
+            (target / name).unlink(missing_ok=True)
+    for draft in drafts_of(target / name for name in inputs):
+        draft.unlink()
+    with writing_text(target / RECORD) as file:
+        json.dump({"settings": settings, "inputs": earlier | stamps}, file)
+
+
+def _tag(job: tuple[Input, Path], tagging: Tagging, threads: int | None) -> None:
+    tagging.decoding.model.threads = threads
+    tagging.run(*job)

@@ -1,0 +1,72 @@
+"""Training data as numbers: attributes, and the labels that they should give."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from seqlab.arrays import Array, bounds_from, chunks, ranges
+from seqlab.features.attributes import Attributes
+from seqlab.features.template_learning import Deferred
+
+SEGMENT = 200  # Tokens. Online training cuts up longer sequences, which would make few and stale updates.
+PORTION = 50_000  # Tokens between its chances to report progress or be interrupted.
+MOST_KEPT = 2_000_000  # Tokens whose attributes are kept. Those of more are made again in every pass.
+
+
+class Targets(NamedTuple):
+    labels: Array  # int32, one a position; -1 - k where it is only known to be one that row k of `allowed` permits
+    weights: Array  # float32, one a sequence
+    allowed: Array  # float32 rows of 0 and -inf
+
+    @classmethod
+    def complete(cls, labels: Array, n_sequences: int) -> "Targets":
+        return cls(labels, np.ones(n_sequences, np.float32), np.zeros((0, 0), np.float32))
+
+
+class Piece(NamedTuple):
+    """Examples whose attributes are in memory."""
+
+    attributes: Attributes
+    targets: Targets
+
+
+class Examples(NamedTuple):
+    attributes: Attributes | Deferred
+    targets: Targets
+
+    @classmethod
+    def of(cls, attributes: Attributes | Deferred, targets: Targets) -> "Examples":
+        return cls(attributes.whole() if len(targets.labels) <= MOST_KEPT else attributes, targets)
+
+    @property
+    def lengths(self) -> Array:
+        return np.diff(self.attributes.bounds)
+
+    def holding(self, picks: Array) -> tuple[Piece, Array]:
+        """A piece that holds these sequences, and their places in it."""
+        attributes, (labels, weights, allowed) = self
+        if isinstance(attributes, Attributes):
+            return Piece(attributes, self.targets), picks
+        starts, lengths = attributes.bounds[picks], attributes.bounds[picks + 1] - attributes.bounds[picks]
+        targets = Targets(labels[ranges(starts, lengths)], weights[picks], allowed)
+        return Piece(attributes.take(starts, lengths), targets), np.arange(len(picks))
+
+    def pieces(self) -> Iterator[Piece]:
+        """Each sequence once."""
+        size = PORTION if isinstance(self.attributes, Deferred) else len(self.targets.labels)
+        return (self.holding(np.arange(part.start, part.stop))[0] for part in chunks(self.attributes.bounds, size))
+
+    def shuffled(self, random: np.random.Generator) -> Iterator[tuple[Piece, Array, slice]]:
+        """A portion at a time: its piece, its sequences there, and which steps of the pass they are."""
+        order = random.permutation(len(self.targets.weights))
+        return ((*self.holding(order[part]), part) for part in chunks(bounds_from(self.lengths[order]), PORTION))
+
+    def in_segments(self) -> "Examples":
+        """For online training, which also needs the sequences' weights to average 1."""
+        bounds, lengths = self.attributes.bounds, self.lengths
+        counts = -(-lengths // SEGMENT)
+        origins, places = np.repeat(np.arange(len(counts)), counts), ranges(np.zeros_like(counts), counts)
+        starts, weights = bounds[origins] + lengths[origins] * places // counts[origins], self.targets.weights[origins]
+        attributes = self.attributes._replace(bounds=np.append(starts, bounds[-1]))
+        return Examples(attributes, self.targets._replace(weights=weights / weights.mean()))
