@@ -71,9 +71,10 @@ def chunk_features(tokens):
 
 
 class CRFsuite:
-    def __init__(self, features=word_features, **parameters):
+    def __init__(self, features=word_features, algorithm="lbfgs", **parameters):
         self.features = features
-        self.trainer = pycrfsuite.Trainer(params=PARAMETERS | parameters, verbose=False)
+        self.trainer = pycrfsuite.Trainer(algorithm, verbose=False)
+        self.trainer.set_params({k: v for k, v in (PARAMETERS | parameters).items() if k in self.trainer.params()})
         self.tagger = pycrfsuite.Tagger()
 
     def fit(self, sequences, labels):
@@ -91,7 +92,10 @@ class CRFsuite:
     def predict(self, sequences):
         return [self.tag(tokens) for tokens in sequences]
 
-    def tag_by_marginals(self, tokens):
+    def marginals(self, tokens):
         self.tagger.set(self.features(tokens))
         labels = self.tagger.labels()
-        return [max(labels, key=lambda label: self.tagger.marginal(label, t)) for t in range(len(tokens))]
+        return [{label: self.tagger.marginal(label, t) for label in labels} for t in range(len(tokens))]
+
+    def tag_by_marginals(self, tokens):
+        return [max(chances, key=chances.get) for chances in self.marginals(tokens)]

@@ -1,5 +1,6 @@
 """The command line: one thin command a module."""
 
+import gc
 import logging
 import os
 import signal
@@ -81,7 +82,9 @@ def main() -> NoReturn:
     sys.stdin, sys.stdout = sys.stdin or open(os.devnull), sys.stdout or open(os.devnull, "w")  # noqa: SIM115 (closed)
     sys.stdout.reconfigure(encoding="utf-8", errors="replace")  # type: ignore[union-attr]
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))  # Unfinished files are then removed.
+    gc.set_threshold(50_000)  # The default would search the many lists of a corpus for cycles again and again.
     status = run(sys.argv[1:])
+    gc.freeze()  # Nor need it search on the way out.
     try:
         sys.stdout.flush()
     except OSError:  # Already dealt with, but Python would report it again on its way out.

@@ -15,7 +15,7 @@ from seqlab.errors import OptionError
 from seqlab.evaluation.calibration import calibration
 from seqlab.evaluation.confusions import Confusions
 from seqlab.evaluation.resampling import interval
-from seqlab.evaluation.spans import span_scores, span_units
+from seqlab.evaluation.spans import SpanMatching, span_scores
 from seqlab.evaluation.tokens import token_scores
 from seqlab.features.characters import composed
 from seqlab.models.inputs import as_matched
@@ -74,7 +74,7 @@ class Outcome:
     @cached_property
     def units(self) -> Array:
         """Of the score that matters most, span F1 or else accuracy: see `resampling.py`."""
-        return span_units(self.gold, self.predicted, self.scheme) if self.scheme else self._token_units
+        return SpanMatching(self.gold, self.predicted, self.scheme).units() if self.scheme else self._token_units
 
     @cached_property
     def confusions(self) -> Confusions:

@@ -1,56 +1,74 @@
-"""Scores for span labels."""
+"""Scores for span labels, from arrays over all tokens at once."""
 
-from collections import Counter
 from collections.abc import Sequence
 from itertools import chain
 from typing import Any
 
 import numpy as np
 
-from seqlab.arrays import Array
+from seqlab.arrays import Array, bounds_of
 from seqlab.matches import Matches
-from seqlab.spans import Scheme, Span, span_matches
+from seqlab.spans import OUTSIDE, Scheme, continues
 
 Paths = Sequence[Sequence[Any]]
 
 
-def span_scores(gold: Paths, predicted: Paths, scheme: Scheme) -> dict[str, Any]:
+class SpanMatching:
     """By conlleval's rule, where a label that cannot continue a span starts one; and by the strict rule, where only
-    spans that are well formed in the scheme count.
+    spans that are well formed in the scheme count. Tokens without a gold label count as outside on both sides.
     """
-    sides = gold, _counted(gold, predicted)
-    wanted, found = (list(map(scheme.spans, paths)) for paths in sides)
-    lenient = span_matches(wanted, found).scores()
-    strict = span_matches(*([_well_formed(path, scheme) for path in paths] for paths in sides))
-    right = [set(first).intersection(second) for first, second in zip(wanted, found, strict=True)]
-    counts = [Counter(span.label for span in chain.from_iterable(each)) for each in (right, wanted, found)]
-    return {
-        **{name: lenient[name] for name in ("f1", "precision", "recall")},
-        "f1_rule": "conlleval",
-        "strict_f1": strict.f1,
-        "scheme": scheme.name,
-        "span_types": {
-            kind: Matches(*(each[kind] for each in counts)).scores()
-            for kind, _ in (counts[1] | counts[2]).most_common()
-        },
-    }
+
+    def __init__(self, gold: Paths, predicted: Paths, scheme: Scheme) -> None:
+        self.scheme, self.bounds = scheme, bounds_of(gold)
+        sides = [list(chain.from_iterable(paths)) for paths in (gold, predicted)]
+        self.labels = list(dict.fromkeys(chain([None], *sides)))
+        index = {label: k for k, label in enumerate(self.labels)}
+        wanted, found = (np.fromiter(map(index.__getitem__, side), np.int64, self.bounds[-1]) for side in sides)
+        self.parsed = list(map(scheme.parse, self.labels))
+        self.types, self._type_of = np.unique(np.array([kind for _, kind in self.parsed], object), return_inverse=True)
+        self.sides = self._spans(wanted), self._spans(np.where(wanted > 0, found, 0))
+
+    def _spans(self, ids: Array) -> Array:
+        """Rows of (first token, last token, type, whether it is well formed)."""
+        size, opening = len(self.labels), np.zeros(len(ids) + 1, bool)
+        opening[self.bounds] = True
+        moves, places = np.unique(np.append(0, ids) * ~opening * size + np.append(ids, 0), return_inverse=True)
+        pairs = [(self.parsed[move // size], self.parsed[move % size]) for move in moves.tolist()]
+        joined = np.array([continues(*pair) for pair in pairs])[places]
+        touches = np.array([before != OUTSIDE and before[1] == after[1] for before, after in pairs])[places[:-1]]
+        inside, opens, closes = np.array([each != OUTSIDE for each in self.parsed])[ids], ~joined[:-1], ~joined[1:]
+        flags = [(bool(k & 4), bool(k & 2), bool(k & 1)) for k in range(8)]
+        proper = [
+            [label == self.scheme.label(kind, *each) for each in flags]
+            for label, (_, kind) in zip(self.labels, self.parsed, strict=True)
+        ]
+        faults = np.append(0, np.cumsum(~np.array(proper)[ids, 4 * opens + 2 * closes + (opens & touches)]))
+        firsts, lasts = np.flatnonzero(inside & opens), np.flatnonzero(inside & closes)
+        return np.column_stack([firsts, lasts, self._type_of[ids[firsts]], faults[lasts + 1] == faults[firsts]])
+
+    def _matched(self, strict: bool) -> list[Array]:
+        """The spans that are right, wanted and found."""
+        wanted, found = (spans[spans[:, 3] >= strict] for spans in self.sides)
+        _, own, other = np.intersect1d(wanted[:, 0], found[:, 0], assume_unique=True, return_indices=True)
+        return [wanted[own[(wanted[own, :3] == found[other, :3]).all(axis=1)]], wanted, found]
+
+    def units(self) -> Array:
+        """The `Matches` of each sentence."""
+        return np.column_stack([np.diff(spans[:, 0].searchsorted(self.bounds)) for spans in self._matched(False)])
+
+    def scores(self) -> dict[str, Any]:
+        matched = self._matched(False)
+        lenient = Matches(*map(len, matched)).scores()
+        by_type = np.column_stack([np.bincount(spans[:, 2], minlength=len(self.types)) for spans in matched])
+        commonest = [k for k in np.argsort(-by_type[:, 1], kind="stable") if by_type[k].any()]
+        return {
+            **{name: lenient[name] for name in ("f1", "precision", "recall")},
+            "f1_rule": "conlleval",
+            "strict_f1": Matches(*map(len, self._matched(True))).f1,
+            "scheme": self.scheme.name,
+            "span_types": {self.types[k]: Matches(*by_type[k].tolist()).scores() for k in commonest},
+        }
 
 
-def span_units(gold: Paths, predicted: Paths, scheme: Scheme) -> Array:
-    """The `Matches` of each sentence."""
-    wanted, found = (map(set, map(scheme.spans, paths)) for paths in (gold, _counted(gold, predicted)))
-    return np.array(list(map(Matches.of, wanted, found)))
-
-
-def _counted(gold: Paths, predicted: Paths) -> Paths:
-    """Tokens without a gold label count as outside on both sides."""
-    return [
-        ["O" if label is None else guess for label, guess in zip(labels, path, strict=True)] if None in labels else path
-        for labels, path in zip(gold, predicted, strict=True)
-    ]
-
-
-def _well_formed(path: Sequence[Any], scheme: Scheme) -> list[Span]:
-    spans = scheme.spans(path)
-    proper = scheme.labels(spans, len(path))
-    return [span for span in spans if list(path[span.first : span.last]) == proper[span.first : span.last]]
+def span_scores(gold: Paths, predicted: Paths, scheme: Scheme) -> dict[str, Any]:
+    return SpanMatching(gold, predicted, scheme).scores()

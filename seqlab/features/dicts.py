@@ -53,10 +53,10 @@ class DictFeatures:
         hashed = hash_flat(list(chain.from_iterable(sequences)))
         if hashed is None:
             return self._encoder.attributes(sequences)
-        return Attributes(find_all(hashed.keys, self._table), hashed.values, hashed.offsets, bounds_of(sequences))
+        return Attributes(find_all(hashed.keys, self.table), hashed.values, hashed.offsets, bounds_of(sequences))
 
     @cached_property
-    def _table(self) -> Array:
+    def table(self) -> Array:
         hashed = hash_flat([list(map(str, self.attributes))])
         assert hashed
         return make_table(hashed.keys, np.arange(1, self.size))

@@ -17,7 +17,7 @@ from seqlab.native.kernel import helper, kernel, signed, unsigned
 
 _TEXT, _DICT, _LIST, _TRUE, _FALSE, _BYTE, _SHORT, _INT, _FLOAT = b"X}]\x88\x89KMJG"
 _FILLERS = tuple(b"(usae.")  # Marks, and orders to add what came before to its dict or list.
-_COLON = ord(":")
+_COLON, _BYTE_TYPE = ord(":"), np.dtype(np.uint8)
 
 
 class Hashed(NamedTuple):
@@ -26,17 +26,24 @@ class Hashed(NamedTuple):
     offsets: Array
 
 
-def hash_flat(tokens: list[Any]) -> Hashed | None:
+def serialised(tokens: list[Any]) -> tuple[Array, Array] | None:
+    """Their bytes, and the offsets of their attributes."""
     stream = io.BytesIO()
-    pickler = pickle.Pickler(stream, protocol=3)
+    pickler = pickle.Pickler(stream, 3)
     pickler.fast = True  # Writes a repeated string again instead of referring back to it.
     try:
         pickler.dump(tokens)
-        offsets = bounds_of(tokens)
+        return np.frombuffer(stream.getvalue(), _BYTE_TYPE), bounds_of(tokens)
     except Exception:  # The general way will say what is wrong.
         return None
+
+
+def hash_flat(tokens: list[Any]) -> Hashed | None:
+    if (written := serialised(tokens)) is None:
+        return None
+    data, offsets = written
     hashed = Hashed(np.empty(offsets[-1], np.uint64), np.empty(offsets[-1], np.float32), offsets)
-    return hashed if _hash_flat(np.frombuffer(stream.getvalue(), np.uint8), *hashed) else None
+    return hashed if _hash_names(data, *hashed) else None
 
 
 @helper
@@ -57,8 +64,8 @@ def _double(data: Array, at: int) -> float:
     return -size if data[at] >= 0x80 else size
 
 
-@kernel(microseconds=2)
-def _hash_flat(data: Array, keys: Array, values: Array, offsets: Array) -> bool:
+@helper
+def hash_names(data: Array, keys: Array, values: Array, offsets: Array) -> bool:
     at, count, token, in_dict, has_key, key = 3, 0, 0, False, False, seed(0)  # It starts inside the list of tokens.
     while at < len(data):
         code, value = data[unsigned(at)], 1.0
@@ -93,3 +100,6 @@ def _hash_flat(data: Array, keys: Array, values: Array, offsets: Array) -> bool:
             return False
         keys[unsigned(count)], values[unsigned(count)], count, has_key = key, value, count + 1, False
     return count == len(keys) and token + 1 == len(offsets)
+
+
+_hash_names = kernel(microseconds=2)(hash_names)

@@ -68,16 +68,19 @@ def find(table: Array, key: Any) -> int:
     return signed(table[slot, 0] & _LOW)
 
 
-@kernel(microseconds=5)
-def _find_all(keys: Array, table: Array, ids: Array) -> None:
+@helper
+def find_each(keys: Array, table: Array, ids: Array) -> None:
     for k in range(len(keys)):
         prefetch(table, home(table, keys[min(k + 16, len(keys) - 1)]), 0)
         ids[k] = find(table, keys[k])
 
 
+_find_each = kernel(microseconds=5)(find_each)
+
+
 def find_all(keys: Array, table: Array) -> Array:
     ids = np.empty(len(keys), np.int32)
-    _find_all(np.ascontiguousarray(keys), table, ids)
+    _find_each(np.ascontiguousarray(keys), table, ids)
     return ids
 
 

@@ -110,7 +110,7 @@ class HMM(TrainableHMM):
     def predict_one(self, tokens: Any) -> list[Any]:
         transitions, emissions = self._estimate
         path = None
-        if isinstance(emissions, WordEmissions | Multinomial) and not self._dictionary:
+        if isinstance(emissions, WordEmissions | Multinomial) and emissions.is_text and not self._dictionary:
             path = emissions.scorer.best_path(tokens, transitions.quick_chain)
         return super().predict_one(tokens) if path is None else self._class_array.take(path).tolist()
 

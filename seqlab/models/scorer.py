@@ -8,10 +8,12 @@ import numpy as np
 from seqlab.arrays import Array, bounds_from
 from seqlab.features.attributes import Attributes, Features
 from seqlab.features.choice import restore_features
+from seqlab.features.dicts import DictFeatures
 from seqlab.features.templated import TemplateFeatures
 from seqlab.features.words import Words
 from seqlab.lattice.chain import Chain, PairChain
-from seqlab.models.single import SingleTagger
+from seqlab.models.single import Reusing, SingleTagger
+from seqlab.models.single_dicts import SingleDictTagger
 from seqlab.native.kernel import interpreting
 from seqlab.state import State
 from seqlab.training.weights import Parameters
@@ -23,7 +25,7 @@ class Scorer:
     def __init__(self, features: Features, parameters: Parameters) -> None:
         self.features, self.parameters = features, parameters
         self._folded: tuple[TemplateFeatures, Parameters] | None = None
-        self._singles: dict[Chain, SingleTagger] = {}
+        self._singles: dict[Chain, Reusing] = {}
 
     def fold(self) -> tuple[TemplateFeatures, Parameters] | None:
         """The features and weights folded for speed, once kernels are compiled and that takes no time."""
@@ -43,9 +45,12 @@ class Scorer:
         if not isinstance(chain, Chain):
             return None
         if chain not in self._singles:
-            if not (folded := self.fold()) or len(folded[0].lexicons) > 1:
+            if isinstance(self.features, DictFeatures) and not interpreting():
+                self._singles[chain] = SingleDictTagger(self.features, self.parameters, chain)
+            elif (folded := self.fold()) and len(folded[0].lexicons) == 1:
+                self._singles[chain] = SingleTagger(*folded, chain)
+            else:
                 return None
-            self._singles[chain] = SingleTagger(*folded, chain)
         return self._singles[chain].best_path(tokens)
 
     def strongest(self, n: int, classes: list[Any]) -> list[list[tuple[str, float]]]:

@@ -10,6 +10,7 @@ from typing import Any
 
 import numba
 from numba.core.caching import FunctionCache, IndexDataCacheFile
+from numba.core.runtime import rtsys
 from numba.extending import register_jitable
 
 from seqlab.native import llvm
@@ -61,8 +62,10 @@ class _Cache(FunctionCache):
         self._cache_file = IndexDataCacheFile(self._cache_path, name, fingerprint)
 
     def load_overload(self, signature: Any, context: Any) -> Any:
+        """Unlike Numba's own, it does not first import all that compiling needs, which is half of a short job."""
+        rtsys.initialize(context)
         try:
-            loaded = super().load_overload(signature, context)
+            loaded = self._load_overload(signature, context)
         except Exception:  # A damaged file can make unpickling raise anything.
             loaded = None
             with contextlib.suppress(OSError):

@@ -41,6 +41,11 @@ class Multinomial(Emissions):
         return self.features
 
     @property
+    def is_text(self) -> bool:
+        """Then it has no values to check."""
+        return isinstance(self.features, TemplateFeatures)
+
+    @property
     def _added(self) -> float:
         return 0.1 if self.prior is None else self.prior
 
@@ -80,8 +85,7 @@ class Multinomial(Emissions):
         return self.scorer.parameters.scores(observations).astype(np.float64 if exact else np.float32, copy=False)
 
     def quick_scores(self, sequences: list[Any]) -> Array:
-        is_text = isinstance(self.features, TemplateFeatures)  # It has no values to check.
-        return self.scorer.scores(sequences)[0] if is_text else super().quick_scores(sequences)
+        return self.scorer.scores(sequences)[0] if self.is_text else super().quick_scores(sequences)
 
     def count(self, counts: list[Array], observations: Attributes, shares: Array) -> None:
         _tally(*observations[:3], shares, counts[0])

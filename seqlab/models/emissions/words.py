@@ -38,6 +38,7 @@ class Observed(NamedTuple):
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class WordEmissions(Emissions):
     kind = "words"
+    is_text = True
 
     features: TemplateFeatures = field(default_factory=lambda: TemplateFeatures.empty(TEMPLATES))
 

@@ -1,0 +1,53 @@
+"""As `single.py`, for a sentence of flat feature dicts."""
+
+from typing import Any
+
+import numpy as np
+
+from seqlab.arrays import Array
+from seqlab.features.dicts import DictFeatures
+from seqlab.features.flat_dicts import hash_names, serialised
+from seqlab.features.table import find_each
+from seqlab.lattice.chain import Chain
+from seqlab.lattice.viterbi import find_best_paths
+from seqlab.models.single import LONGEST, Reusing
+from seqlab.native.kernel import kernel
+from seqlab.training.weights import Parameters, Weights, score_positions
+
+MOST_ATTRIBUTES = 10_000
+
+
+class SingleDictTagger(Reusing):
+    def __init__(self, features: DictFeatures, parameters: Parameters, chain: Chain) -> None:
+        super().__init__(_best_path, (features.table, tuple(parameters.weights), chain.tables), chain)
+
+    def _encoded(self, tokens: list[Any]) -> tuple[Array, ...] | None:
+        written = serialised(tokens) if type(tokens) is list else None
+        return written if written and written[1][-1] <= MOST_ATTRIBUTES else None
+
+    def _new_arrays(self) -> tuple[Array, ...]:
+        kinds = np.uint64, np.float32, np.int32
+        return *(np.empty(MOST_ATTRIBUTES, kind) for kind in kinds), np.zeros(2, np.int64), *self._lattice_arrays()
+
+
+@kernel()
+def _best_path(
+    path: Array,
+    data: Array,
+    offsets: Array,
+    table: Array,
+    weights: tuple[Array, ...],
+    chain: tuple[Array, Array, Array],
+    keys: Array,
+    values: Array,
+    ids: Array,
+    bounds: Array,
+    scores: Array,
+    total: Array,
+) -> bool:
+    n = bounds[1] = len(path)
+    if not hash_names(data, keys[: offsets[n]], values, offsets):
+        return False
+    find_each(keys[: offsets[n]], table, ids)
+    score_positions(Weights(*weights), ids, values, offsets, 0, n, scores)
+    return find_best_paths(scores[:n], bounds, chain, scores[LONGEST:], ids, path, total) < 0
