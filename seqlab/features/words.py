@@ -50,6 +50,14 @@ def encode_joined(tokens: Sequence[str]) -> Array:
     return encode(text if text.isascii() else composed(text))
 
 
+def encode_sentences(sequences: Sequence[Any]) -> Array:
+    """As `encode_joined` of all their tokens."""
+    if isinstance(sequences, Packed):
+        return encode_joined([sequences.joined])
+    codes = _characters(sequences) if len(sequences) and type(sequences[0]) is str else None
+    return encode_joined(list(map("\0".join, filter(len, sequences)))) if codes is None else codes
+
+
 @helper
 def split_at_nul(codes: Array, spans: Array) -> bool:
     token, last = 0, len(spans) - 1
@@ -79,12 +87,7 @@ class Words(NamedTuple):
         bounds = bounds_of(sequences)
         with suppress(TypeError):  # Plain words are the common case, and joining them touches each only once.
             if n_columns == 1:
-                if isinstance(sequences, Packed):
-                    codes = encode_joined([sequences.joined])
-                elif not len(sequences) or type(sequences[0]) is not str or (found := _characters(sequences)) is None:
-                    codes = encode_joined(list(map("\0".join, filter(len, sequences))))
-                else:
-                    codes = found
+                codes = encode_sentences(sequences)
                 if _split_at_nul(codes, spans := np.empty((bounds[-1], 2), np.int64)):
                     return cls([Slices(codes, spans)], bounds)
         tokens = sequences[0] if len(sequences) == 1 else list(chain.from_iterable(sequences))

@@ -1,18 +1,20 @@
 """What every model answers once it can turn sequences into a lattice."""
 
-from collections.abc import Callable, Iterable, Sequence, Set
+from collections.abc import Callable, Iterable, Iterator, Sequence, Set
+from contextlib import contextmanager
 from dataclasses import asdict, dataclass, field
 from itertools import chain
 from typing import TYPE_CHECKING, Any, ClassVar, Self, TypeVar
 
 import numpy as np
 
-from seqlab.arrays import Array, bounds_of, chunks, split
+from seqlab.arrays import Array, bounds_of, chunks, split, without_collections
 from seqlab.errors import DataError, NoPathError, NotFittedError, OptionError
 from seqlab.io.page import TaggedSentence, TaggedSentences
 from seqlab.lattice import inference
 from seqlab.lattice.chain import Chain, Lattice, PairChain
 from seqlab.models.constraints import Constraints, Costs, Forbidden, LabelIndex, Pins, cost_matrix
+from seqlab.models.fused import Fused
 from seqlab.models.inputs import MAX_LABELS, as_labelled, as_sequences
 from seqlab.models.options import Options, choice, number
 from seqlab.models.windows import WINDOW, path_by_windows
@@ -23,6 +25,15 @@ from seqlab.state import State, require
 Answer = TypeVar("Answer")
 UNSAVED = ("threads", "verbose", "warm_start")
 CHUNK = 6000  # Tokens decoded at a time: few enough that their arrays stay in the processor's cache.
+
+
+@contextmanager
+def _counting_from(first: int) -> Iterator[None]:
+    """For an error in a chunk, which numbers its sequences from 0."""
+    try:
+        yield
+    except NoPathError as error:
+        raise NoPathError(first + error.sequence) from None
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
@@ -85,12 +96,14 @@ class Model(Options):
 
         def work(chunk: slice) -> list[Answer]:
             lattice = self.lattice(listed[chunk], exact)
-            try:
+            with _counting_from(chunk.start):
                 return answer(constraints.apply(lattice, chunk) if constraints else lattice, chunk)
-            except NoPathError as error:
-                raise NoPathError(chunk.start + error.sequence) from None
 
-        return list(chain.from_iterable(ordered_map(work, chunks(bounds_of(listed), CHUNK), self.threads)))
+        parts = chunks(bounds_of(listed), CHUNK)
+        if len(parts) == 1:
+            return work(parts[0])
+        with without_collections():
+            return list(chain.from_iterable(ordered_map(work, parts, self.threads)))
 
     def _named(self, labels: Array, bounds: Array) -> list[list[Any]]:
         return split(self._class_array.take(labels).tolist(), bounds)
@@ -116,8 +129,8 @@ class Model(Options):
         if decoding not in (None, "viterbi", "posterior"):
             raise OptionError(f"decoding is {decoding!r}. Choose from viterbi, posterior.")
         by_risk = (decoding or self.default_decoding) == "posterior" or costs is not None
-        if len(listed) == 1 and not (by_risk or forbidden or self.residues_) and pins is None:
-            return [self.predict_one(listed[0])]
+        if not (by_risk or forbidden or self.residues_) and pins is None:
+            return [self.predict_one(listed[0])] if len(listed) == 1 else self._best_labels(listed)
         matrix = None if costs is None else cost_matrix(self._index, costs)
 
         def decode(lattice: Lattice) -> Array:
@@ -127,10 +140,28 @@ class Model(Options):
             return [self._class_array[path].tolist() for path in self.paths(listed, decode, forbidden, by_risk)]
         return self._map(lambda each, _: self._named(decode(each), each.bounds), listed, pins, forbidden, by_risk)
 
+    def _best_labels(self, listed: list[Any]) -> list[list[str]]:
+        """Naming the labels is left to this thread, or the others would contend for those few strings."""
+        bounds, named = bounds_of(listed), []
+        parts = chunks(bounds, 2 * CHUNK)
+
+        def work(chunk: slice) -> Array:
+            with _counting_from(chunk.start):
+                return self.label_path(listed[chunk])
+
+        with without_collections():
+            for chunk, path in zip(parts, ordered_map(work, parts, self.threads), strict=True):
+                named += self._named(path, bounds[chunk.start : chunk.stop + 1] - bounds[chunk.start])
+        return named
+
+    def _fused(self) -> Fused | None:
+        return None
+
     def label_path(self, sequences: Sequence[Any]) -> Array:
         """What `predict` gives for one batch, as indices into `classes_` laid end to end."""
         if not self.residues_:
-            return inference.best_paths(self.lattice(sequences))
+            path = fused.best_paths(sequences) if (fused := self._fused()) else None
+            return inference.best_paths(self.lattice(sequences)) if path is None else path
         by_risk = self.default_decoding == "posterior"
         decode = inference.least_risk_paths if by_risk else inference.best_paths
         return np.concatenate([np.zeros(0, np.int32), *self.paths(list(sequences), decode, None, by_risk)])
@@ -166,7 +197,8 @@ class Model(Options):
         return TaggedSentence(zip(tokens, labels))  # noqa: B905 (a keyword would triple the cost of zip)
 
     def predict_one(self, tokens: Any) -> list[Any]:
-        return self._class_array.take(inference.best_paths(self.lattice([tokens]))).tolist()
+        path = fused.best_path(tokens) if (fused := self._fused()) else None
+        return self._class_array.take(inference.best_paths(self.lattice([tokens])) if path is None else path).tolist()
 
     def tag_sents(self, sentences: Iterable[Any]) -> list[list[tuple[Any, str]]]:
         sequences = self.checked(sentences)

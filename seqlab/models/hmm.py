@@ -15,6 +15,7 @@ from seqlab.lattice.chain import Lattice
 from seqlab.models.emissions import Categorical, Emissions, Multinomial, WordEmissions
 from seqlab.models.emissions.base import restore_emissions
 from seqlab.models.evidence import Estimate
+from seqlab.models.fused import Fused
 from seqlab.models.hmm_training import TrainableHMM
 from seqlab.models.inputs import as_matched
 from seqlab.models.options import check_count, check_distribution
@@ -107,12 +108,12 @@ class HMM(TrainableHMM):
             self._dictionary.mask(scores, sequences, self._index)
         return Lattice(scores, bounds_of(sequences), transitions.chain if exact else transitions.quick_chain)
 
-    def predict_one(self, tokens: Any) -> list[Any]:
+    def _fused(self) -> Fused | None:
         transitions, emissions = self._estimate
-        path = None
-        if isinstance(emissions, WordEmissions | Multinomial) and emissions.is_text and not self._dictionary:
-            path = emissions.scorer.best_path(tokens, transitions.quick_chain)
-        return super().predict_one(tokens) if path is None else self._class_array.take(path).tolist()
+        is_plain = not (self._dictionary or self.residues_)
+        if is_plain and isinstance(emissions, WordEmissions | Multinomial) and emissions.is_text:
+            return emissions.scorer.fused(transitions.quick_chain)
+        return None
 
     def log_prob(self, sequences: Iterable[Any], labels: Iterable[Sequence[Any]] | None = None) -> Array:
         """For each sequence, log p(tokens), or log p(tokens, labels). What is None is summed out."""

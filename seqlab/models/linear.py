@@ -17,6 +17,7 @@ from seqlab.features.residues import ResidueFeatures
 from seqlab.features.templated import TemplateFeatures
 from seqlab.lattice.chain import Chain, Lattice
 from seqlab.lattice.inference import best_paths, least_risk_paths
+from seqlab.models.fused import Fused
 from seqlab.models.grammar import banned_moves, unseen_moves
 from seqlab.models.inputs import Labelled, as_held_out, classes_for, count_labels, targets_for
 from seqlab.models.options import number
@@ -181,9 +182,8 @@ class LinearModel(ProbabilisticModel):
         normalise = type(self).normalise
         return normalise(lattice) if normalise else lattice
 
-    def predict_one(self, tokens: Any) -> list[Any]:
-        path = None if type(self).normalise else self.scorer_.best_path(tokens, self.chain_)
-        return super().predict_one(tokens) if path is None else self._class_array.take(path).tolist()
+    def _fused(self) -> Fused | None:
+        return None if type(self).normalise else self.scorer_.fused(self.chain_)
 
     def strongest_features(self, n: int = 10) -> dict[Any, list[tuple[str, float]]]:
         self._require_fitted()

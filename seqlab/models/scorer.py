@@ -12,8 +12,8 @@ from seqlab.features.dicts import DictFeatures
 from seqlab.features.templated import TemplateFeatures
 from seqlab.features.words import Words
 from seqlab.lattice.chain import Chain, PairChain
-from seqlab.models.single import Reusing, SingleTagger
-from seqlab.models.single_dicts import SingleDictTagger
+from seqlab.models.fused import Fused, FusedWords
+from seqlab.models.fused_dicts import FusedDicts
 from seqlab.native.kernel import interpreting
 from seqlab.state import State
 from seqlab.training.weights import Parameters
@@ -25,7 +25,7 @@ class Scorer:
     def __init__(self, features: Features, parameters: Parameters) -> None:
         self.features, self.parameters = features, parameters
         self._folded: tuple[TemplateFeatures, Parameters] | None = None
-        self._singles: dict[Chain, Reusing] = {}
+        self._fused: dict[Chain | PairChain, Fused] = {}
 
     def fold(self) -> tuple[TemplateFeatures, Parameters] | None:
         """The features and weights folded for speed, once kernels are compiled and that takes no time."""
@@ -40,18 +40,14 @@ class Scorer:
         attributes = features.extract(sequences)
         return parameters.scores(attributes), attributes.bounds
 
-    def best_path(self, tokens: Any, chain: Chain | PairChain) -> Array | None:
-        """The short cut for one sentence, where it applies."""
-        if not isinstance(chain, Chain):
-            return None
-        if chain not in self._singles:
-            if isinstance(self.features, DictFeatures) and not interpreting():
-                self._singles[chain] = SingleDictTagger(self.features, self.parameters, chain)
+    def fused(self, chain: Chain | PairChain) -> Fused | None:
+        """The short cut to the best path, where it applies."""
+        if chain not in self._fused and isinstance(chain, Chain) and not interpreting():
+            if isinstance(self.features, DictFeatures):
+                self._fused[chain] = FusedDicts(self.features, self.parameters, chain)
             elif (folded := self.fold()) and len(folded[0].lexicons) == 1:
-                self._singles[chain] = SingleTagger(*folded, chain)
-            else:
-                return None
-        return self._singles[chain].best_path(tokens)
+                self._fused[chain] = FusedWords(*folded, chain)
+        return self._fused.get(chain)
 
     def strongest(self, n: int, classes: list[Any]) -> list[list[tuple[str, float]]]:
         """For each label, the attributes with the greatest weights."""

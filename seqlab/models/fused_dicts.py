@@ -1,4 +1,4 @@
-"""As `single.py`, for a sentence of flat feature dicts."""
+"""As `fused.py`, for a sentence of flat feature dicts."""
 
 from typing import Any
 
@@ -10,24 +10,24 @@ from seqlab.features.flat_dicts import hash_names, serialised
 from seqlab.features.table import find_each
 from seqlab.lattice.chain import Chain
 from seqlab.lattice.viterbi import find_best_paths
-from seqlab.models.single import LONGEST, Reusing
+from seqlab.models.fused import ROWS, Fused
 from seqlab.native.kernel import kernel
 from seqlab.training.weights import Parameters, Weights, score_positions
 
 MOST_ATTRIBUTES = 10_000
 
 
-class SingleDictTagger(Reusing):
+class FusedDicts(Fused):
     def __init__(self, features: DictFeatures, parameters: Parameters, chain: Chain) -> None:
         super().__init__(_best_path, (features.table, tuple(parameters.weights), chain.tables), chain)
 
-    def _encoded(self, tokens: list[Any]) -> tuple[Array, ...] | None:
-        written = serialised(tokens) if type(tokens) is list else None
-        return written if written and written[1][-1] <= MOST_ATTRIBUTES else None
+    def best_path(self, tokens: Any) -> Array | None:
+        written = serialised(tokens) if type(tokens) is list and len(tokens) <= ROWS else None
+        return self._run(len(tokens), *written) if written and written[1][-1] <= MOST_ATTRIBUTES else None
 
     def _new_arrays(self) -> tuple[Array, ...]:
         kinds = np.uint64, np.float32, np.int32
-        return *(np.empty(MOST_ATTRIBUTES, kind) for kind in kinds), np.zeros(2, np.int64), *self._lattice_arrays()
+        return *(np.empty(MOST_ATTRIBUTES, kind) for kind in kinds), np.zeros(2, np.int64)
 
 
 @kernel()
@@ -50,4 +50,4 @@ def _best_path(
         return False
     find_each(keys[: offsets[n]], table, ids)
     score_positions(Weights(*weights), ids, values, offsets, 0, n, scores)
-    return find_best_paths(scores[:n], bounds, chain, scores[LONGEST:], ids, path, total) < 0
+    return find_best_paths(scores[:n], bounds, chain, scores[ROWS:], ids, path, total) < 0
