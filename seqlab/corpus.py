@@ -58,6 +58,11 @@ class Corpus:
             whole.column, whole.features, size = part.column, part.features, size + sum(map(len, part.sequences))
         return whole
 
+    @property
+    def named_column(self) -> str | None:
+        """A number may mean another column in another file."""
+        return None if str(self.column).isdigit() else self.column
+
     def opening(self, n_tokens: int) -> "Corpus":
         """The sequences that start within so many tokens."""
         first = slice(int(bounds_of(self.sequences).searchsorted(n_tokens)))

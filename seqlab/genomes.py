@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Collection, Iterable
+from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
@@ -73,11 +73,9 @@ class Genome:
 
     def renamed(self, names: Collection[str], source: str, target: str) -> "Genome":
         """With its contigs called as in `names`, which may have or lack an accession's version."""
-        stems = {unversioned(name): name for name in names}
-        matched = {}
+        matched, counterpart = {}, name_matcher(names)
         for name in dict.fromkeys(gene.contig for gene in self.genes + self.pseudogenes):
-            other = name if name in names else stems.get(unversioned(name))
-            if other is None or (other != name and unversioned(name) not in (name, other)):
+            if (other := counterpart(name)) is None:
                 known = ", ".join(list(names)[:5]) + ", ..." * (len(names) > 5)
                 raise DataError(f"{source} has genes on {name!r:.60}, but {target} has no such sequence, only {known}.")
             matched[name] = other
@@ -91,5 +89,18 @@ class Genome:
         return f"<Genome of {len(self.sequences):,} contigs, {self.size:,} bases, {len(self.genes):,} genes>"
 
 
-def unversioned(name: str) -> str:
+def name_matcher(names: Collection[str]) -> Callable[[str], str | None]:
+    """Finds a name among these; or else the only one that differs by having or lacking an accession's version."""
+    stems = defaultdict[str, list[str]](list)
+    for name in names:
+        stems[_unversioned(name)].append(name)
+
+    def counterpart(name: str) -> str | None:
+        alike = [name] if name in names else stems.get(stem := _unversioned(name), [])
+        return alike[0] if len(alike) == 1 and (name in names or stem in (name, alike[0])) else None
+
+    return counterpart
+
+
+def _unversioned(name: str) -> str:
     return re.sub(r"\.[0-9]+$", "", name)

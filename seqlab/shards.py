@@ -40,7 +40,7 @@ class Shards(Generic[Part]):
 
     def whole(self, use: str) -> Part:
         if not self.is_whole:
-            raise OptionError(f"{use} cannot work on shards. The HMM can, and the CRF and the MEMM with L-BFGS.")
+            raise OptionError(f"{use} cannot work on shards. An HMM can, and a CRF or MEMM with algorithm lbfgs.")
         return self.parts[0]
 
     def apply(self, work: Callable[..., Result], *shared: Any, each: Iterable[Any] = ()) -> "Shards[Result]":

@@ -12,7 +12,7 @@ State: TypeAlias = dict[str, Any]
 
 def require(condition: object, part: str) -> None:
     if not condition:
-        raise ModelFileError(f"its {part} do not fit the rest")
+        raise ModelFileError(f"the model's {part} do not fit the rest")
 
 
 def stored_array(state: State, name: str, dtype: type, *shape: int | None, below: Array | int | None = None) -> Array:

@@ -68,12 +68,12 @@ class Tagger(ProbabilisticModel):
                 found += [span.located(*places) for span in spans]
         return found
 
-    def split_text(self, blocks: Iterable[str], lines: bool = False) -> Iterator[Job]:
-        """The sentences in a stream of text, not yet tagged."""
+    def split_text(self, blocks: Iterable[str], lines: bool = False, whole_lines: bool = True) -> Iterator[Job]:
+        """The sentences in a stream of text, not yet tagged. For `whole_lines`, see `split_lines`."""
         self._require_fitted()
         self.require_no_columns()
         if self.splits_by_line:
-            return split_lines(blocks, characters=True)
+            return split_lines(blocks, True, whole_lines or bool(self.residues_))
         return (self.tokenizer or _english_tokenizer()).split(blocks, lines)
 
     @property

@@ -183,3 +183,4 @@ def test_tagged_text_stays_text(command, english, tmp_path):
     command("tag", "--tokenized", '=1+1 @a -2 - "x,y"', "-o", tmp_path / "out.csv")
     with (tmp_path / "out.csv").open() as file:
         assert [row["word"] for row in csv.DictReader(file)] == ["'=1+1", "'@a", "-2", "-", '"x,y"']
+    assert seqlab.read(tmp_path / "out.csv").sequences == [["=1+1", "@a", "-2", "-", '"x,y"']]

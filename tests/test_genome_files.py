@@ -73,6 +73,8 @@ def test_gff3_as_programs_write_it(tmp_path):
         ("ACGT\n", None, "FASTA starts with >"),
         ("", None, "is empty"),
         ("LOCUS       a\nORIGIN\n", None, "cut short"),
+        (">a\nACGT\n", 'a\t.\tCDS\t1\t3\t.\t+\t0\tgene_id "g";\n', "this is GTF"),
+        (">a\nACGT\n", "a\t.\tCDS\t1\t3\t.\t+\t0\tID=x\n" * 9, "an ID of its own"),
         (">a\nACGT\n", "b\t.\tCDS\t1\t3\t.\t+\t0\t.\n", "no such sequence"),
         (">a\nACGT\n", "a\t.\tCDS\t10\t30\t.\t+\t0\t.\n", "another genome"),
         (">a\nACGT\n", "##gff-version 3\na\t.\tCDS\tx\t3\t.\t+\t0\t.\n", "line 2: the start and end"),
@@ -120,3 +122,14 @@ def test_train_find_and_eval(command, tmp_path):
     assert "100.00%" in command("genes", "eval", GFF3, GFF3)[1]
     assert "also an input" in command("genes", "find", found, "-o", found)[2]
     assert "marks no genes" in command("genes", "train", FASTA, "-o", model)[2]
+
+
+def test_contigs_whose_names_differ_only_after_a_dot(command, tmp_path):
+    rows = [("c.2", 900, 802), ("c.1", 100, 1)]
+    text = "".join(
+        f"##sequence-region {name} 1 {size}\n{name}\t.\tCDS\t{at}\t{at + 98}\t.\t+\t0\t.\n" for name, size, at in rows
+    )
+    (tmp_path / "genes").write_text("##gff-version 3\n" + text)
+    assert (
+        json.loads(command("genes", "eval", tmp_path / "genes", tmp_path / "genes", "--json")[1])["exact"]["right"] == 2
+    )

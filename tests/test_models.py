@@ -103,10 +103,18 @@ def test_folded_weights_score_as_plain_ones(english, sample):
     plain = english.scorer_.parameters.scores(english.features_.extract(sequences))
     np.testing.assert_allclose(english.lattice(sequences).scores, plain, rtol=0, atol=1e-4)
     assert len(english.scorer_.fold()[0].extract(sequences).ids) < len(english.features_.extract(sequences).ids) / 2
-    assert (
-        english.scorer_.best_path(sequences[0], english.chain_).tolist()
-        == viterbi(english.lattice(sequences[:1])).labels.tolist()
-    )
+
+
+@pytest.mark.parametrize("longest", [0, 3, 40, 995, 2000])
+def test_the_fused_kernel_gives_the_lattices_paths(english, sample, longest):
+    random, words = np.random.default_rng(longest), [*sample.sequences[0], "Unheard-of", "“", "é", ""]
+    sequences = [
+        random.choice(words, size).tolist() for size in [*random.integers(min(longest, 60) + 1, size=700), longest]
+    ]
+    expected = viterbi(english.lattice(sequences)).labels
+    assert np.array_equal(english.label_path(sequences), expected)
+    assert [label for words in sequences for _, label in english.tag(words)] == [english.classes_[k] for k in expected]
+    assert (english.scorer_.fused(english.chain_).best_paths(sequences) is None) == (longest == 2000)
 
 
 def test_an_unfitted_model_says_so(model_class, tmp_path):

@@ -86,3 +86,19 @@ def test_secondary_structure(corpora, command, tmp_path):
     files = folder / "sequences.fasta.gz", "--label", folder / "sampled.fasta.gz", "--mask", folder / "mask.fasta.gz"
     assert command("train", *files, "-o", tmp_path / "model", "-q")[0] == 0
     assert json.loads(command("eval", *files, "-m", tmp_path / "model", "--json")[1])["accuracy"] >= 0.68
+
+
+@pytest.mark.parametrize("ending", ["*", "X", "XXXXXXXXXXXXXXXXXXXXXXXXXXXXXXXX"])
+def test_a_plain_record_of_two_full_lines_is_tagged_whole(command, tmp_path, ending):
+    seqlab.HMM().fit(CORPUS.sequences, CORPUS.labels).save(tmp_path / "model")
+    letters = "".join(CORPUS.sequences)[: 120 - len(ending)] + ending
+    (tmp_path / "in").write_text(f">a SET=test\n{letters[:60]}\n{letters[60:]}\n>b SET=train\nMKV\nLAE\n")
+    tagged = command("tag", "-i", tmp_path / "in", "-m", tmp_path / "model", "--split", "test")[1]
+    assert tagged.split()[2::2] == [letters]
+
+
+def test_the_other_alphabet_is_refused():
+    dna, protein = seqlab.HMM().fit(*zip(islands(2000), strict=True)), seqlab.HMM().fit(CORPUS.sequences, CORPUS.labels)
+    for model, letters, message in (dna, CORPUS.sequences[0], "like protein"), (protein, islands(200)[0], "like DNA"):
+        with pytest.raises(seqlab.SeqlabError, match=message):
+            model.predict([letters])

@@ -224,3 +224,36 @@ def test_a_killed_command_leaves_the_earlier_output(tmp_path, name, how):
         child.communicate()
     assert (child.returncode != 0, output.read_text()) == (True, "earlier")
     assert how == signal.SIGKILL or list(tmp_path.iterdir()) == [output]
+
+
+def test_a_folder_into_one_file_leaves_nothing_out_and_spares_its_files(command, tmp_path):
+    for name in ("a.md", "drug-test.txt", "licensed.txt", "README.md"):
+        (tmp_path / name).write_text("Hello")
+    assert command("tag", "-i", tmp_path)[1] == "Hello/INTJ\n" * 3
+    assert "also an input" in command("tag", "-i", tmp_path, "-o", tmp_path / "a.md")[2]
+
+
+@pytest.mark.parametrize("rows", [("a N O\n", "a N\n"), ("a O\n", "a N O\n")])
+def test_shards_must_have_the_same_columns(tmp_path, rows):
+    for k, row in enumerate(rows):
+        (tmp_path / f"{k}.conll").write_text((row + "\n") * 3)
+    for read in seqlab.read, seqlab.read_shards:
+        with pytest.raises(seqlab.SeqlabError, match=r"1\.conll"):
+            read(tmp_path)
+
+
+def test_an_error_in_a_pipe_shows_before_more_input_comes():
+    with subprocess.Popen([*CLI, "tag"], stdin=subprocess.PIPE, stdout=subprocess.PIPE, bufsize=0) as child:
+        for _ in range(3):
+            child.stdin.write(b"1\tHi" + b"\t_" * 8 + b"\n\n")
+            assert child.stdout.readline() + child.stdout.readline()
+        child.stdin.write(b"1\tbad\n\n")
+        assert child.wait(timeout=60) == 1
+
+
+def test_a_line_longer_than_the_window_stays_one_where_it_must(command, tmp_path, monkeypatch):
+    monkeypatch.setattr(windows, "WINDOW", 40)
+    command("train", SAMPLE, "-o", tmp_path / "model", "--method", "hmm")
+    text = "the dog " * 15 + "\nnext"
+    for arguments in ["score"], ["tag", "--nbest", 1, "--format", "jsonl"], ["tag"]:
+        assert command(*arguments, "-m", tmp_path / "model", "--tokenized", text)[1].count("\n") == 2

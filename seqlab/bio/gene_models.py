@@ -40,7 +40,10 @@ class GeneModel:
         """From annotated genomes. Of those in `unsure_starts`, the finder believes only the stops."""
         if method not in GENE_METHODS:
             raise OptionError(f"There is no method {method!r:.40}. Choose from {', '.join(GENE_METHODS)}.")
-        given = [(genome, True) for genome in genomes] + [(genome, False) for genome in unsure_starts]
+        listed = [genomes] if isinstance(genomes, Genome) else genomes
+        given = [(genome, True) for genome in listed] + [(genome, False) for genome in unsure_starts]
+        if odd := [genome for genome, _ in given if not isinstance(genome, Genome)]:
+            raise InputTypeError(f"Give a list of results of read_genome, not {odd[0]!r:.40}.")
         if not given or min(len(genome.genes) for genome, _ in given) < FEWEST_GENES:
             raise DataError(f"Training needs genomes with {FEWEST_GENES} or more annotated genes (CDS) each.")
         annotated = [Annotated.of(genome, sure_starts=sure) for genome, sure in given]
@@ -78,6 +81,8 @@ def find_genes(
     `table` is the genetic code; by default 11 or 4 is detected. `circular` is True, False, or the contigs that are.
     `threads` is for the models that label bases; the finder uses one.
     """
+    if not isinstance(model, GeneModel | None):
+        raise InputTypeError(f"model is a GeneModel, as from GeneModel.load(path), not {model!r:.40}.")
     code = None if table is None else genetic_code(table)
     return (model or _bundled()).engine.find(Strands(as_genome(genome, circular)), code, threads)
 

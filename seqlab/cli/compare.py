@@ -88,6 +88,8 @@ class _Trials:
 
     def run(self, places: tuple[str, ...], where: Source) -> Comparison:
         if any(map(marks_genes, places)):
+            if self.templates or where.label:
+                raise OptionError("--templates and --label do not apply to genomes.")
             return self.on_genomes(places, self.names or GENE_METHODS)
         return self.on_corpus(places, where, self.names or DEFAULT_METHODS)
 
@@ -127,6 +129,9 @@ def _print(comparison: Comparison) -> None:
 
 def _run_catalogue(path: str, folder: str, trials: _Trials, as_json: bool) -> None:
     done: dict[str, dict[str, Any]] = {}
+    folds = trials.shared["folds"]
+    for name in set(trials.names or ()) - {"finder"}:
+        _model(name)  # A mistake in a name shows before the work starts.
     for entry in read_catalogue(path, folder):
         names = [name for name in trials.names or [*DEFAULT_METHODS, "finder"] if name != "finder" or entry.is_genome]
         names = [name for name in names if name in GENE_METHODS or not entry.is_genome]
@@ -134,6 +139,7 @@ def _run_catalogue(path: str, folder: str, trials: _Trials, as_json: bool) -> No
             print(entry.name + (f": skipped, as {entry.missing} is missing" if entry.missing else ""), file=sys.stderr)
         if names and not entry.missing:
             files, where = entry.files, Source(None, **entry.options)
+            trials.shared["folds"] = folds if entry.is_genome or len(files) == 1 else None
             comparison = trials.on_genomes(files, names) if entry.is_genome else trials.on_corpus(files, where, names)
             done[entry.name] = comparison.as_json()
     if not done:

@@ -59,8 +59,10 @@ def evaluate(
 
 def _of_file(where: Source, path: str, column: str | None, train: str | None, raw: bool) -> dict[str, Any]:
     gold = where.corpus()
-    named = None if str(gold.column).isdigit() else gold.column  # Numbered columns differ from file to file.
-    predicted = Source(path, column, likely_label=named, label_names=where.label_names, unknown=where.unknown).corpus()
+    shared: dict[str, Any] = {"label_names": where.label_names, "unknown": where.unknown}
+    predicted = Source(
+        path, column, likely_label=gold.named_column, default_split=where.split or "test", **shared
+    ).corpus()
     if raw:
         return score_raw_predictions(gold, predicted)
     seen = where.like(gold).beside(train, "train").corpus().sequences if train else None

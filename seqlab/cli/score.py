@@ -4,6 +4,7 @@ import heapq
 import json
 import math
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
 
 import click
@@ -30,7 +31,7 @@ def score(
     """
     model = load(model_file).set_params(threads=threads)
     model.log_prob([])  # A model that cannot answer says so before any input is read.
-    _, jobs = text_input.take_input(given).jobs(model)
+    _, jobs = replace(text_input.take_input(given), whole_lines=True).jobs(model)
 
     def scored(job: Job) -> Iterator[tuple[float, float, list[str]]]:
         read = job().sequences

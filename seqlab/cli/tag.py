@@ -57,7 +57,7 @@ def tag(
     place = getattr(text.source, "place", None)
     by_shard = scheduler or (os.path.isdir(place or "") and (output.endswith(("/", os.sep)) or os.path.isdir(output)))
     if not by_shard:
-        check_output(output, place, model_file)
+        check_output(output, model_file)
     elif output == STANDARD_STREAM:
         raise OptionError("A cluster writes a file for each shard. Give a folder with -o.")
     tagging = Tagging(Decoding(options.open_model(model_file, tagset, column, threads), **given), style, column)

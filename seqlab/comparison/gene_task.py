@@ -46,6 +46,9 @@ class GeneTask:
             [whole] = genomes
             edges = fold_edges(whole.size, folds or 2)
             self.splits = [([whole.stretches((0, a), (b, whole.size))], [whole.stretches((a, b))]) for a, b in edges]
+            if (fewest := min(len(train.genes) for [train], _ in self.splits)) < FEWEST_GENES:
+                counts = f"a fold leaves {fewest} genes to train on, and {FEWEST_GENES} are needed"
+                raise DataError(f"The genome is too small to cross-validate: {counts}. Give a second one to test on.")
 
     def size(self, data: list[Genome]) -> int:
         return sum(genome.size for genome in data)

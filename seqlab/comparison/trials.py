@@ -24,8 +24,8 @@ def run_trials(task: Task, methods: Mapping[str, Any], curves: bool, seed: int, 
             parts, costs[name] = _trial(task, method)
             outcomes[name] = task.joined(parts)
             if curves:
-                whole = task.size(task.splits[0][0]), float(score_of(parts[0].units.sum(axis=0)))
-                points[name] = [*_curve(task, method, seed), whole]
+                size = round(np.mean([task.size(train) for train, _ in task.splits]))
+                points[name] = [*_curve(task, method, seed), (size, float(score_of(outcomes[name].units.sum(axis=0))))]
     best = max(outcomes, key=lambda name: float(score_of(outcomes[name].units.sum(axis=0))))
     results = [
         {
@@ -65,12 +65,14 @@ def _trial(task: Task, method: Any) -> tuple[list[Any], dict[str, Any]]:
 
 
 def _curve(task: Task, method: Any, seed: int) -> list[tuple[int, float]]:
-    """On parts of the first split's training data, which are the same for every method."""
-    (train, test), points = task.splits[0], []
-    for power in reversed(range(1, 1 + int(np.log(task.size(train) / task.least) / np.log(CURVE_STEP)))):
-        draws = [np.random.default_rng([seed, power, draw]) for draw in range(REPEATS if power > 2 else 1)]
-        parts = [part for random in draws if (part := task.part(train, CURVE_STEP**-power, random)) is not None]
-        if parts:
-            scores = [score_of(task.units(task.fit(method, part), test).sum(axis=0)) for part in parts]
-            points.append((round(np.mean(list(map(task.size, parts)))), float(np.mean(scores))))
+    """On parts of each split's training data, which are the same for every method."""
+    points, largest = [], min(task.size(train) for train, _ in task.splits)
+    for power in reversed(range(1, 1 + int(np.log(largest / task.least) / np.log(CURVE_STEP)))):
+        splits = task.splits * (REPEATS if power > 2 and len(task.splits) == 1 else 1)
+        draws = (np.random.default_rng([seed, power, k]) for k in range(len(splits)))
+        parts = [task.part(train, CURVE_STEP**-power, random) for (train, _), random in zip(splits, draws, strict=True)]
+        if None not in parts:
+            units = [task.units(task.fit(method, part), test) for part, (_, test) in zip(parts, splits, strict=True)]
+            score = float(score_of(np.concatenate(units).sum(axis=0)))
+            points.append((round(np.mean(list(map(task.size, parts)))), score))
     return points

@@ -11,14 +11,14 @@ import numpy as np
 
 from seqlab.arrays import Array, bounds_of, owners
 from seqlab.corpus import Corpus, words_of
-from seqlab.errors import OptionError
+from seqlab.errors import DataError, OptionError
 from seqlab.evaluation.calibration import calibration
 from seqlab.evaluation.confusions import Confusions
 from seqlab.evaluation.resampling import interval
 from seqlab.evaluation.spans import SpanMatching, span_scores
 from seqlab.evaluation.tokens import token_scores
 from seqlab.features.characters import composed
-from seqlab.models.inputs import as_matched
+from seqlab.models.inputs import as_matched, count_labels
 from seqlab.models.probabilities import ProbabilisticModel
 from seqlab.models.windows import WINDOW
 from seqlab.spans import Scheme
@@ -97,12 +97,13 @@ class Outcome:
 def evaluate(model: ProbabilisticModel, corpus: Corpus) -> dict[str, Any]:
     """Every score of a model on a labelled corpus, as `seqlab eval --json` writes them."""
     corpus = Corpus(*as_matched(corpus.sequences, corpus.labels), corpus.column)
-    predicted = model.predict(corpus.sequences)
-    scheme = model.scheme_ and (Scheme.of(corpus.labels) or model.scheme_)
-    given = set(chain.from_iterable(corpus.labels)) - {None}
-    if given and not scheme and given.isdisjoint(model.classes_):
+    given, labelled = set(count_labels(corpus.labels)) - {None}, Scheme.of(corpus.labels)
+    if any(isinstance(label, frozenset) for label in given):
+        raise DataError("These scores need one true label a token, or None. For sets of labels, use model.score.")
+    if given and given.isdisjoint(model.classes_) and not (labelled and model.scheme_):
         column = f"Column {corpus.column}" if corpus.column else "The corpus"
         raise OptionError(f"{column} has none of the model's labels. Choose another column with --label.")
+    predicted, scheme = model.predict(corpus.sequences), model.scheme_ and (labelled or model.scheme_)
     return Outcome.of(model, corpus, predicted, scheme).scores()
 
 

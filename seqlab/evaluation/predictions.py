@@ -22,11 +22,12 @@ def score_predictions(gold: Corpus, predicted: Corpus, vocabulary: Iterable[Any]
         as_matched(corpus.sequences, corpus.labels)
     _require_same_tokens(gold.sequences, predicted.sequences)
     scheme, paths = Scheme.of(gold.labels), predicted.labels
-    guesses = set(chain.from_iterable(paths))
+    guesses = set(chain.from_iterable(paths)) - {None}
+    both_spans = scheme and (Scheme.of(paths) or guesses == {"O"})
+    if guesses.isdisjoint(chain.from_iterable(gold.labels)) and any(gold.labels) and not both_spans:
+        raise DataError("The predictions have none of the true labels. Choose their column with --predicted-label.")
     if scheme and not all(map(scheme.spells, guesses)):
         paths = in_scheme(paths, Scheme.of(paths), scheme)
-    elif not scheme and guesses.isdisjoint(set(chain.from_iterable(gold.labels)) - {None}) and any(gold.labels):
-        raise DataError("The predictions have none of the true labels. Choose their column with --predicted-label.")
     return Outcome(gold.sequences, gold.labels, paths, scheme).knowing(vocabulary).scores()
 
 

@@ -10,7 +10,7 @@ from typing import Any, ClassVar
 import numpy as np
 
 from seqlab.arrays import Array, bounds_from, bounds_of
-from seqlab.errors import InputTypeError
+from seqlab.errors import DataError, InputTypeError
 from seqlab.features.attributes import ALL_ONE, Attributes
 from seqlab.features.tracks import Track, restore_track, spaced_out
 from seqlab.native.kernel import kernel, unsigned
@@ -33,9 +33,12 @@ def as_bytes(sequence: Any) -> bytes:
 def in_capitals(sequences: Sequence[Any]) -> list[Any]:
     """A residue is the same in either case. None, for a missing one, stays."""
     return [
-        each.upper() if isinstance(each, str) and each.isascii() else [letter and letter.upper() for letter in each]
-        for each in sequences
+        each.upper() if isinstance(each, str) and each.isascii() else list(map(_capital, each)) for each in sequences
     ]
+
+
+def _capital(token: Any) -> Any:
+    return token.upper() if isinstance(token, str) else token
 
 
 def alphabet_of(sequences: Sequence[Any]) -> str | None:
@@ -49,6 +52,15 @@ def alphabet_of(sequences: Sequence[Any]) -> str | None:
         if len(sample.upper().translate(None, letters.encode())) <= 0.01 * len(sample) and len(set(sample)) >= 4:
             return name
     return None
+
+
+def check_alphabet(sequences: Sequence[Any], wanted: str) -> None:
+    sample = [each[:1000] for each in sequences[:20] if isinstance(each, str)]
+    letters = "".join(sample).upper()
+    if wanted == "dna" and sum(map(letters.count, "EFILPQ")) > 0.1 * len(letters) + 1:
+        raise DataError(f"This model labels DNA, but {sample[0]!r:.30} looks like protein.")
+    if wanted == "protein" and len(letters) > 50 and alphabet_of(sample) == "dna":
+        raise DataError(f"This model labels proteins, but {sample[0]!r:.30} looks like DNA.")
 
 
 @dataclass(frozen=True)

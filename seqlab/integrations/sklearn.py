@@ -136,6 +136,12 @@ class Chained(Tagger):
     def vocabulary_(self) -> list[str] | None:
         return vocabulary_of(self.features_)
 
+    def strongest_features(self, n: int = 10) -> Any:
+        raise OptionError("A scikit-learn classifier's reasons are its own. Look at classifier_.")
+
+    def evidence(self, tokens: Any) -> Any:
+        return self.strongest_features()
+
     def saved_size(self) -> int:
         return len(pickle.dumps(self))
 

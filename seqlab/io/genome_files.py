@@ -7,10 +7,11 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from seqlab.errors import DataError
-from seqlab.genomes import Gene, Genome, unversioned
+from seqlab.genomes import Gene, Genome, name_matcher
 from seqlab.io import fasta, genbank, gff3
 from seqlab.io.files import PathLike, display_name, read_blocks, suffix_of
 
+LARGEST_FILE = 1_000_000_000
 _CIRCULAR = re.compile(
     r"\bcircular\b(?! ?[=:] ?(false|no?\b))|complete (genome|chromosome)|(plasmid|chromosome)\b.{0,200}complete seq"
 )
@@ -64,12 +65,13 @@ def read_annotated(paths: Iterable[PathLike]) -> list[tuple[tuple[str, ...], Gen
 def read_comparable(reference: PathLike, predicted: PathLike) -> tuple[list[Gene], list[Gene], dict[str, int]]:
     """The genes of both, and the length of each contig of the reference, or 0 where neither file states it."""
     wanted, found = _marked(_read(reference, True)), _marked(_read(predicted, True))
-    names = {unversioned(name): length for name, length in found.lengths.items()}
-    lengths = {name: length or names.get(unversioned(name), 0) for name, length in wanted.lengths.items()}
-    if any(unversioned(name) in names for name in lengths) and not all(wanted.lengths.values()):
-        # A reference that states no lengths mentions only the contigs that it has genes on.
-        known = set(map(unversioned, lengths))
-        lengths |= {name: length for name, length in found.lengths.items() if unversioned(name) not in known}
+    lengths, counterpart = dict(wanted.lengths), name_matcher(wanted.lengths)
+    matched = {name: counterpart(name) for name in found.lengths}
+    # A reference that states no lengths mentions only the contigs that it has genes on.
+    is_open = any(matched.values()) and not all(lengths.values())
+    for name, other in matched.items():
+        if other or is_open:
+            lengths[other or name] = lengths.get(other or name) or found.lengths[name]
     renamed = found.genome.renamed(lengths, found.name, wanted.name)
     return (
         _unwrapped(wanted.genome, lengths, wanted.name).genes,
@@ -112,7 +114,11 @@ def _unwrapped(genome: Genome, lengths: dict[str, int], name: str) -> Genome:
 
 
 def _read(path: PathLike, annotated: bool) -> _File:
-    name, blocks = display_name(path), list(read_blocks(path))
+    name, blocks, size = display_name(path), [], 0
+    for block in read_blocks(path):
+        blocks.append(block)
+        if (size := size + len(block)) > LARGEST_FILE:
+            raise DataError(f"{name} has over {LARGEST_FILE:,} characters, which is the limit. Give one genome a run.")
     opening = "".join(blocks[:4])
     format = genome_format(opening[:100_000])
     if format == "fasta":

@@ -12,6 +12,7 @@ from seqlab.io import fasta
 
 _SEQUENCES = re.compile(r"^(?:##FASTA.*\n|(?=>))", re.MULTILINE)
 _POSITION = re.compile(r" *0*[1-9][0-9]{0,11} *")
+_MOST_PARTS = 8  # Of one gene. Frameshifts and the rare introns of bacteria make a few.
 _PSEUDO_TYPES = ("pseudogene", "pseudogenic_CDS")
 
 
@@ -50,6 +51,11 @@ def read_genome(text: str, name: str) -> tuple[Genome, dict[str, int]]:
         if row.kind == "CDS" or row.is_pseudo:
             features.setdefault((row.gene.contig, row.gene.strand, row.attributes.get("ID", k)), []).append(row)
     for parts in features.values():
+        if len(parts) > _MOST_PARTS and parts[0].kind == "CDS":
+            shared = (
+                f"{len(parts):,} CDS lines have the ID {parts[0].attributes['ID']!r:.40}, which makes them one gene"
+            )
+            raise DataError(f"{name}: {shared}. Give each gene an ID of its own.")
         is_pseudo = parts[0].is_pseudo or _parents(parts[0]) & pseudo
         (genome.pseudogenes if is_pseudo else genome.genes).append(_joined(parts, lengths[parts[0].gene.contig]))
     return genome, lengths
@@ -68,6 +74,8 @@ def _row(line: str, where: str) -> _Row:
         raise DataError(f"{where}: the start and end must be whole numbers from 1, not {start!r:.20} and {end!r:.20}.")
     if kind == "CDS" and strand not in ("+", "-"):
         raise DataError(f"{where}: the strand of a CDS is + or -, not {strand!r:.20}.")
+    if re.match(r'\s*(gene|transcript)_id "', "".join(fields[8:9])):
+        raise DataError(f"{where}: this is GTF, whose CDS lack their stop codon. Give GFF3, or GenBank.")
     pairs = (pair.partition("=") for pair in "".join(fields[8:9]).split(";"))
     marks = {key.strip(): value.strip() for key, _, value in pairs}
     prodigal = marks.get("partial", "")
@@ -80,7 +88,7 @@ def _row(line: str, where: str) -> _Row:
 
 def _joined(parts: list[_Row], length: int) -> Gene:
     """One gene from its first base to its last. The end is before the start if it crosses the origin."""
-    parts = sorted(parts)
+    parts = sorted(parts, key=lambda row: row.gene[:3])
     if len(parts) > 1 and parts[0].gene.start == 0 and parts[-1].gene.end >= (length or 10 * parts[0].gene.end):
         parts = parts[-1:] + parts[:-1]
     gene, upstream, downstream = (

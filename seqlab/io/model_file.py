@@ -3,6 +3,7 @@
 import hashlib
 import io
 import json
+import math
 import zipfile
 from collections.abc import Callable, Iterable
 from typing import Any, BinaryIO, TypeVar
@@ -71,6 +72,11 @@ def read_model(file: BinaryIO, name: str, restore: Callable[[State], Restored]) 
 def _state(archive: zipfile.ZipFile) -> State:
     def read(name: str) -> Array:
         with archive.open(name + ".npy") as member:
+            np.lib.format.read_magic(member)
+            shape, _, dtype = np.lib.format.read_array_header_1_0(member)
+            if math.prod(shape) * dtype.itemsize > archive.getinfo(name + ".npy").file_size:
+                raise ValueError("an array claims more than it holds")
+            member.seek(0)
             return np.lib.format.read_array(member, allow_pickle=False)
 
     if "version.npy" not in archive.namelist():
@@ -86,10 +92,10 @@ def _state(archive: zipfile.ZipFile) -> State:
     def fetch(value: dict[str, Any]) -> Any:
         match value:
             case {"$array": [[str(name), str(dtype)]]} if np.dtype(dtype).kind in "biuf":
-                return members[name].astype(dtype, copy=False)
+                return members.pop(name).astype(dtype, copy=False)
         return value
 
-    return json.loads(members["model"].tobytes(), object_hook=fetch)
+    return json.loads(members.pop("model").tobytes(), object_hook=fetch)
 
 
 def _checksum(arrays: Iterable[Array]) -> Array:

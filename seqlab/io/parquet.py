@@ -26,7 +26,7 @@ def read_tables(path: PathLike) -> Iterator[Table]:
         try:
             reader = parquet.ParquetFile(file, buffer_size=2**20, pre_buffer=False)
             features = _features_of(reader.schema_arrow)
-            for rows in reader.iter_batches(ROWS):
+            for rows in reader.iter_batches(ROWS) if reader.metadata.num_rows else [reader.schema_arrow.empty_table()]:
                 yield arrow_table(pyarrow.table(rows), features, str(path))
         except (pyarrow.ArrowException, OSError) as error:
             raise DataError(f"Cannot load {path}: {error}") from None

@@ -1,8 +1,9 @@
 """Sequences with a label for each residue: in FASTA, below the sequence or in a second file."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Set
 from functools import partial
+from typing import Any
 
 from seqlab.batch import Batch, Job, Sentence
 from seqlab.corpus import Corpus
@@ -21,13 +22,23 @@ def _halves(record: Record) -> tuple[str, str] | None:
     return (first, second) if len(first) == len(second) else None
 
 
-def _are_labelled(records: list[Record]) -> bool:
-    """Not plain records that happen to fill an even number of lines: labels have other letters than residues."""
+def _are_labelled(records: list[Record], known: Set[str] = frozenset()) -> bool:
+    """Not plain records that happen to fill an even number of lines. `known` has labels that are expected."""
     halves = [each for each in map(_halves, records[:100]) if each]
-    residues, labels = (set("".join(each[k][:10_000] for each in halves).upper()) for k in (0, 1))
-    is_dna = residues <= set("ACGTUN")
-    differ = len(labels) <= 0.6 * len(residues) or not "".join(labels).isalpha() or (is_dna and labels - set("ACGTUN"))
-    return 2 * len(halves) > len(records[:100]) and bool(differ)
+    if 2 * len(halves) <= len(records[:100]):
+        return False
+    first, second = ("".join(each[k][:10_000] for each in halves) for k in (0, 1))
+    if known >= set(second) and not known >= set(first):
+        return True
+    is_dna = len(re.findall("[ACGTUN]", first, re.IGNORECASE)) > 0.9 * len(first)
+    foreign = re.findall("[^ACGTUNRYSWKMBDHVX-]" if is_dna else "[^A-Z*-]", second, re.IGNORECASE)
+    in_runs = _repeats(second) > 0.3 + _repeats(first) and not (is_dna and (known or set(second.upper()) >= set("ACG")))
+    return len(foreign) > 0.1 * len(second) or in_runs
+
+
+def _repeats(letters: str) -> float:
+    """The share that equal the one before. Unknown residues come in runs too, and do not count."""
+    return len(re.findall(r"([^Xx])(?=\1)", letters)) / max(1, len(letters))
 
 
 def _parts(record: Record, name: str) -> tuple[str, str]:
@@ -39,13 +50,16 @@ def _parts(record: Record, name: str) -> tuple[str, str]:
     return halves
 
 
-def read_jobs(blocks: Iterable[str], name: str) -> Iterator[Job]:
+def read_jobs(blocks: Iterable[str], name: str, classes: Iterable[Any], split: str | None) -> Iterator[Job]:
     """Without any labels that they have."""
-    labelled = None
+    labelled, found = None, split is None
     for records in filter(None, fasta.parse(blocks, name)):
-        labelled = _are_labelled(records) if labelled is None else labelled
-        sequences = [_parts(record, name)[0] if labelled else record.letters for record in records]
-        yield partial(Batch, sequences, extras={"header": [record.header for record in records]})
+        labelled = _are_labelled(records, {*map(str, classes), *UNKNOWN}) if labelled is None else labelled
+        if chosen := [each for each in records if split is None or _split_of(each.header) == _SPLITS.get(split, split)]:
+            sequences, found = [_parts(record, name)[0] if labelled else record.letters for record in chosen], True
+            yield partial(Batch, sequences, extras={"header": [record.header for record in chosen]})
+    if not found:
+        raise MissingSplitError(f"No header in {name} has SET={split}.")
 
 
 def read_corpus(

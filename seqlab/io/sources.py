@@ -23,7 +23,7 @@ from seqlab.io import (
     spreadsheet,
 )
 from seqlab.io.files import PathLike, display_name, read_blocks, suffix_of
-from seqlab.io.folders import is_for_datasets, split_files
+from seqlab.io.folders import is_for_datasets, shard_files, split_files
 from seqlab.io.label_names import label_ids, name_labels, names_beside
 from seqlab.io.table import Table
 
@@ -86,6 +86,10 @@ class Source:
     likely_label: str | None = None  # These two are used if the source has such columns and no others were asked for.
     likely_features: Sequence[str] = ()
 
+    def __post_init__(self) -> None:
+        if self.format not in (None, "text", *FORMATS):
+            raise OptionError(f"There is no format {self.format!r}. Choose from {', '.join(FORMATS)}.")
+
     @property
     def name(self) -> str:
         return "The data set" if huggingface.is_dataset(self.place) else display_name(self.place)
@@ -103,11 +107,16 @@ class Source:
             isinstance(self.place, str | os.PathLike) and os.path.isdir(self.place) and not is_for_datasets(self.place)
         )
 
-    def shards(self) -> list["Source"]:
-        """One for each file of a folder."""
+    def shards(self, every: bool = False) -> list["Source"]:
+        """One for each file of a folder that is of the split; or for every file, unless a split was asked for."""
         if not isinstance(self.place, str | os.PathLike) or not os.path.isdir(self.place):
             return [self]
-        files, names = split_files(self.place, self.split, self.default_split), self.label_names or self._names_file()
+        names = self.label_names or self._names_file()
+        files = (
+            shard_files(self.place)
+            if every and not self.split
+            else split_files(self.place, self.split, self.default_split)
+        )
         return [replace(self, place=str(file), split=None, label_names=names) for file in files]
 
     def corpus(self) -> Corpus:
@@ -121,15 +130,20 @@ class Source:
             raise DataError(f"{self.name} has nothing in its {corpus.column} column. Choose another with --label.")
         return corpus
 
-    def part(self) -> Corpus:
-        """As `corpus`, for a shard, which may be empty."""
-        return self._text_corpus() if self.is_text_file else self._from_tables(self.tables())
+    def part(self, first: Corpus | None = None) -> Corpus:
+        """As `corpus`, for a shard, which may be empty, and must have the columns of the `first`."""
+        where = replace(self.like(first), likely_label=first.named_column) if first else self
+        part = where._text_corpus() if where.is_text_file else where._from_tables(where.tables())
+        if first and part and part.column != first.column:
+            columns = f"seem to be in column {part.column}, but those of the first shard are in {first.column}"
+            raise DataError(f"The labels of {self.name} {columns}. Give the shards the same columns, or give --label.")
+        return part
 
     def _shard_parts(self) -> Iterator[Corpus]:
         first = None
         for shard in self.shards():
-            if part := (shard.like(first) if first else shard).part():
-                first = first or Corpus([[]], [], part.column, features=part.features)
+            if part := shard.part(first):
+                first = first or part.only([0])
                 yield part
 
     def like(self, corpus: Corpus) -> "Source":
@@ -171,8 +185,8 @@ class Source:
                 raise MissingSplitError(f"--{option} is for data sets (hf: and nltk:), but {self.name} is one file.")
 
     def _text_corpus(self) -> Corpus:
-        if self.format not in (None, *FORMATS):
-            raise OptionError(f"There is no format {self.format!r}. Choose from {', '.join(FORMATS)}.")
+        if self.format == "text":
+            raise OptionError(f"Plain text has no labels. Choose a format from {', '.join(FORMATS)}.")
         lines, blocks = first_lines(read_blocks(self.place, self.encoding))
         format = self.format or format_of(self.place, lines) or ("slash" if slashed.looks_slashed(lines) else "columns")
         if format == "fasta":

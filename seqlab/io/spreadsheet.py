@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import cache, partial
 from itertools import accumulate, compress, count, pairwise
 from operator import itemgetter, ne
+from typing import Any
 
 from seqlab.errors import DataError
 from seqlab.io.files import PART, whole_lines
@@ -17,6 +18,19 @@ _DOCUMENT_ID = re.compile(r"(doc(ument)?|file|article)" + _NUMBERED)
 _QUOTED = re.compile(r'"((?:[^"]|"")+)"')
 _LONGEST_UNMARKED = 100  # Rows that may be one sentence when nothing marks sentences.
 _LONGEST_SENTENCE = 1_000_000
+_REMEMBERED = 200_000  # Sentence ids, to notice one that comes back.
+_FORMULA = re.compile(r"'*(?![-+]?[0-9.,]*$)\s*[-+=@].")
+
+
+def as_text(cells: Sequence[Any]) -> list[Any]:
+    """What a spreadsheet would run as a formula gets an apostrophe before it."""
+    marked = {cell: f"'{cell}" for cell in set(cells) if _FORMULA.match(str(cell))}
+    return list(map(marked.get, cells, cells))
+
+
+def _unmarked(cells: list[str]) -> list[str]:
+    marked = {cell: cell[1:] for cell in set(cells) if cell[:1] == "'" and _FORMULA.match(cell)}
+    return list(map(marked.get, cells, cells)) if marked else cells
 
 
 def find_header(lines: list[str]) -> tuple[int, str] | None:
@@ -48,7 +62,8 @@ def read_tables(blocks: Iterable[str], name: str) -> Iterator[Table]:
     lines, first = lines[sheet.header_line :], sheet.header_line + 1
     for more, _ in parts:
         table, resume = sheet.table(lines, first, False)
-        yield table
+        if resume > sheet.first_row:
+            yield table
         lines, first = lines[resume - first :] + more, resume
         if len(lines) > _LONGEST_SENTENCE:
             raise DataError(f"{name}, line {first}: a sentence of over {_LONGEST_SENTENCE:,} rows, which is the limit.")
@@ -65,6 +80,7 @@ class _Sheet:
         self.lowered = [cell.lower() for cell in self.header]
         if repeated := [cell for cell in self.header if cell and self.lowered.count(cell.lower()) > 1]:
             raise DataError(f"{name}, line {self.header_line}: two columns are named {repeated[0]}.")
+        self.seen: set[str] = set()
         self.keys: tuple[list[int], bool] | None = None
 
     def table(self, lines: list[str], first: int, final: bool) -> tuple[Table, int]:
@@ -75,7 +91,8 @@ class _Sheet:
             numbers, rows = _regular_rows(rows, numbers, self.heading, len(header), name)
         if not rows:
             raise DataError(f"{name} has a header but no sentences.")
-        columns = [list(map(str.strip, map(itemgetter(k), rows))) for k in range(len(header))]
+        self.first_row = numbers[0]
+        columns = [_unmarked(list(map(str.strip, map(itemgetter(k), rows)))) for k in range(len(header))]
         token = _token_column(header, name)
         if "" in columns[token]:
             raise DataError(f"{name}, line {numbers[columns[token].index('')]}: this row has no {header[token]}.")
@@ -90,7 +107,7 @@ class _Sheet:
         ids = [columns[k] for k in keys]
         if restarts:
             ids[0] = [str(t) if value == ids[0][0] else "" for t, value in enumerate(ids[0])]
-        starts = _sentence_starts(ids, numbers, name)
+        starts = _sentence_starts(ids, numbers, name, set() if restarts else self.seen)
         spans = list(pairwise([*starts, len(rows)] if final else starts))
         named = {cell: cache(partial(_cut, columns[k], spans)) for k, cell in enumerate(header) if k not in keys}
         return Table(name, dict(named), ordered=True), numbers[starts[-1]]
@@ -132,7 +149,8 @@ def _key_columns(names: list[str], columns: list[list[str]], token: int) -> tupl
     return keys + counting + [k for k, name in enumerate(names) if _DOCUMENT_ID.fullmatch(name)], bool(counting)
 
 
-def _sentence_starts(keys: list[list[str]], numbers: Sequence[int], name: str) -> list[int]:
+def _sentence_starts(keys: list[list[str]], numbers: Sequence[int], name: str, earlier: set[str]) -> list[int]:
+    """`earlier` has ids of the parts before, and gets these."""
     if not keys:
         starts = [0, *(t for t in range(1, len(numbers)) if numbers[t] > numbers[t - 1] + 1)]
         if len(starts) == 1 and len(numbers) > _LONGEST_UNMARKED:
@@ -143,11 +161,12 @@ def _sentence_starts(keys: list[list[str]], numbers: Sequence[int], name: str) -
     ids = filled[0] if len(filled) == 1 else list(map("/".join, zip(*filled, strict=True)))
     starts, seen = [0, *compress(count(1), map(ne, ids, ids[1:]))], set()
     for start in starts:
-        if ids[start] in seen:
+        if ids[start] in seen or ids[start] in earlier:
             raise DataError(
                 f"{name}, line {numbers[start]}: sentence {ids[start]} comes back after others. Keep its rows together."
             )
         seen.add(ids[start])
+    earlier |= seen - {ids[starts[-1]]} if len(earlier) < _REMEMBERED else set()  # The last is read again.
     return starts
 
 

@@ -1,5 +1,6 @@
 """Tells what kind of input is to be tagged."""
 
+import select
 import sys
 from collections.abc import Iterator
 from itertools import chain
@@ -13,7 +14,12 @@ _COLUMN_SUFFIXES = (".conll", ".iob", ".iob2", ".bio", ".tsv")
 
 def is_live(source: str) -> bool:
     """Whether someone may be waiting for the answer to one line before they send the next."""
-    return source == STANDARD_STREAM and (sys.stdin.isatty() or not sys.stdin.seekable())
+    return source == STANDARD_STREAM and not sys.stdin.closed and (sys.stdin.isatty() or not sys.stdin.seekable())
+
+
+def has_arrived() -> bool:
+    """Whether standard input has more to read right now. Windows cannot tell."""
+    return sys.platform != "win32" and bool(select.select([sys.stdin], [], [], 0)[0])
 
 
 def detect_format(source: str, blocks: Iterator[str], residues: bool) -> tuple[str, Iterator[str]]:

@@ -3,12 +3,10 @@
 import csv
 import io
 import json
-import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
 from itertools import chain, islice
-from typing import Any
 
 import numpy as np
 
@@ -17,6 +15,7 @@ from seqlab.batch import Batch, Sentence
 from seqlab.corpus import words_of
 from seqlab.io import conllu, page, parquet, residues
 from seqlab.io.files import STANDARD_STREAM, PathLike, writing_text
+from seqlab.io.spreadsheet import as_text
 from seqlab.packed import Packed, all_tokens
 from seqlab.spans import Scheme
 
@@ -26,7 +25,6 @@ FORMATS = ["slash", "conllu", "conll", "jsonl", "csv", "html", "fasta", "parquet
 SUFFIXES = {f".{name}": name for name in FORMATS[1:]} | {".tsv": "conll", ".json": "jsonl", ".htm": "html"}
 SUFFIXES |= {".3line": "fasta"}
 _OPENINGS = {"csv": "sentence_id,word,tag\n", "html": page.OPENING}
-_FORMULA = re.compile(r"(?![-+]?[0-9.,]*$)\s*[-+=@].")
 _to_json = json.JSONEncoder(ensure_ascii=False, check_circular=False).encode
 
 
@@ -110,17 +108,11 @@ def _conll(batch: Batch, _: int) -> list[str]:
 
 
 def _csv_rows(batch: Batch, first: int) -> list[str]:
-    numbers, labels = np.add(owners(batch.bounds), first).tolist(), batch.by_label(_as_text(batch.classes))
+    numbers, labels = np.add(owners(batch.bounds), first).tolist(), batch.by_label(as_text(batch.classes))
     csv.writer(rows := io.StringIO(), lineterminator="\n").writerows(
-        zip(numbers, _as_text(batch.words), labels, strict=True)
+        zip(numbers, as_text(batch.words), labels, strict=True)
     )
     return [rows.getvalue()]
-
-
-def _as_text(cells: Any) -> list[str]:
-    """What a spreadsheet would run as a formula gets an apostrophe before it."""
-    marked = {cell: f"'{cell}" for cell in set(cells) if _FORMULA.match(str(cell))}
-    return list(map(marked.get, cells, cells))
 
 
 def _json_line(sentence: Sentence) -> str:

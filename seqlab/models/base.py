@@ -10,6 +10,7 @@ import numpy as np
 
 from seqlab.arrays import Array, bounds_of, chunks, split, without_collections
 from seqlab.errors import DataError, NoPathError, NotFittedError, OptionError
+from seqlab.features.residues import check_alphabet
 from seqlab.io.page import TaggedSentence, TaggedSentences
 from seqlab.lattice import inference
 from seqlab.lattice.chain import Chain, Lattice, PairChain
@@ -77,7 +78,10 @@ class Model(Options):
 
     def checked(self, sequences: Iterable[Any]) -> list[Any]:
         self._require_fitted()
-        return as_sequences(sequences, self.takes_strings)
+        listed = as_sequences(sequences, self.takes_strings)
+        if self.residues_:
+            check_alphabet(listed, self.residues_)
+        return listed
 
     def _map(
         self,

@@ -33,9 +33,16 @@ def ordered_map(work: Callable[[Job], Result], jobs: Sequence[Job], threads: int
 
 
 def ordered_each(
-    work: Callable[[Job], Result], jobs: Iterable[Job], finish: Callable[[Result], None], threads: int | None
+    work: Callable[[Job], Result],
+    jobs: Iterable[Job],
+    finish: Callable[[Result], None],
+    threads: int | None,
+    is_waiting: Callable[[], bool] = lambda: False,
 ) -> None:
-    """For a stream of jobs. Each result is finished in order, and at once, even while the next job is awaited."""
+    """For a stream of jobs. Each result is finished in order, and at once.
+
+    While `is_waiting` says that no job is ready, it sees the others to their end, so that an error shows at once too.
+    """
     stream, workers = iter(jobs), threads or available_cores()
     for job in islice(stream, 1 if workers > 1 else None):  # The first loads what the others share.
         finish(work(job))
@@ -52,7 +59,7 @@ def ordered_each(
             pending: deque[Future[None]] = deque()
             for job in chain([second], stream):
                 pending.append(pool.submit(run, job, pending[-1] if pending else None))
-                while len(pending) > workers + 1 or (pending and pending[0].done()):
+                while len(pending) > workers + 1 or (pending and (pending[0].done() or is_waiting())):
                     pending.popleft().result()
             for last in pending:
                 last.result()

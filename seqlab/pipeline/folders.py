@@ -10,7 +10,6 @@ from typing import Any
 from seqlab.corpus import Corpus
 from seqlab.errors import DataError, OptionError
 from seqlab.io.files import STANDARD_STREAM, PathLike, drafts_of, writing_text
-from seqlab.io.folders import data_files
 from seqlab.io.model_file import fingerprint
 from seqlab.io.sources import Source
 from seqlab.pipeline.decoding import Decoding
@@ -41,7 +40,7 @@ def shards_of(where: Source, client: Any, read: Callable[[Source], Corpus] | Non
     )
     if like is None:
         raise DataError(f"{where.name} has no sentences.")
-    return sources.apply(_read_like, like)
+    return sources.apply(Source.part, like)
 
 
 def _absolute(where: Source) -> Source:
@@ -54,10 +53,6 @@ def _absolute(where: Source) -> Source:
 def _columns(where: Source) -> Corpus | None:
     part = where.part()
     return part.only([0]) if part else None
-
-
-def _read_like(where: Source, like: Corpus) -> Corpus:
-    return where.like(like).part()
 
 
 def tag_folder(
@@ -79,17 +74,22 @@ def tag_folder(
 
 def tag_shards(tagging: Tagging, given: Input, output: PathLike, client: Any) -> tuple[int, int]:
     where, target = given.source, Path(output).resolve()
-    if not isinstance(where, Source) or not os.path.isdir(where.place) or not (files := data_files(where.place)):
+    if not isinstance(where, Source) or not os.path.isdir(where.place):
         raise OptionError("To write a folder or use a cluster, give -i a folder with files to tag.")
-    folder = Path(where.place).resolve()
+    folder, files = Path(where.place).resolve(), [Path(shard.place) for shard in where.shards(every=True)]
     if target.is_relative_to(folder) or folder.is_relative_to(target) or target.is_file():
         raise OptionError(f"Give an output folder apart from the input folder, not {output}.")
     ending = f".{tagging.format}" if tagging.format else ""
     inputs = {f"{file.relative_to(where.place)}{ending}": file.absolute() for file in files}
-    _start(target, inputs, _settings(tagging, replace(given, source=replace(where, place=None))))
+    _start(
+        target,
+        inputs,
+        _settings(tagging, replace(given, source=replace(where, place=None, split=None, default_split="test"))),
+    )
     left = [name for name in inputs if not (target / name).exists()]
     jobs = Shards.of(
-        [(replace(given, source=replace(where, place=inputs[name])), target / name) for name in left], client
+        [(replace(given, source=replace(where, place=inputs[name], split=None)), target / name) for name in left],
+        client,
     )
     list(jobs.gather(_tag, tagging, jobs.threads(tagging.decoding.model.threads)))
     return len(left), len(inputs) - len(left)
@@ -105,15 +105,15 @@ def _settings(tagging: Tagging, given: Input) -> str:
 
 def _start(target: Path, inputs: dict[str, Path], settings: str) -> None:
     """Leave only the outputs that are still right, and record what the others will be made from."""
-    record = {"settings": settings, "inputs": {}}
-    if (target / RECORD).exists():
-        try:
-            record = json.loads((target / RECORD).read_bytes())
-        except ValueError:
-            record = {}
-    if not isinstance(record, dict) or record.get("settings") != settings:
-        raise OptionError(f"{target} was tagged with another model or other options. Give a new folder.")
-    earlier: Any = record["inputs"]
+    try:
+        record = json.loads((target / RECORD).read_bytes())
+        earlier = {name: stamp for name, stamp in record["inputs"].items() if (target / name).exists()}
+    except (OSError, ValueError, LookupError, TypeError, AttributeError):  # Then no file there is known to be ours.
+        earlier = {}
+    if earlier and record.get("settings") != settings:
+        raise OptionError(
+            f"{target} has files that were tagged with another model or other options. Give a new folder."
+        )
     stamps = {name: [(stat := file.stat()).st_size, stat.st_mtime_ns] for name, file in inputs.items()}
     for name in inputs.keys() - earlier.keys():
         if (target / name).exists():

@@ -1,10 +1,12 @@
 """Unlabelled input of any kind, as jobs that each give a batch."""
 
+import os
 import sys
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import chain
+from typing import Any
 
 import numpy as np
 
@@ -13,9 +15,10 @@ from seqlab.batch import Batch, Job, jobs_of
 from seqlab.corpus import Corpus
 from seqlab.io import conllu, residues
 from seqlab.io.files import STANDARD_STREAM, read_blocks
+from seqlab.io.folders import data_files
 from seqlab.io.sources import TABLE_READERS, Source
 from seqlab.io.table import Table
-from seqlab.io.untagged import detect_format, is_live
+from seqlab.io.untagged import detect_format, has_arrived, is_live
 from seqlab.taggers import Tagger, load
 from seqlab.text.lines import split_lines
 from seqlab.text.tokenizer import Tokenizer
@@ -26,6 +29,8 @@ class Input:
     source: Source | str  # or the text itself
     tokenized: bool = False
     lines: bool | None = None
+    whole_lines: bool = False  # Whether a sequence a line must stay one, however long.
+    by_split: bool = False  # Whether of a folder only the split's files are wanted.
 
     def jobs(self, model: Tagger) -> tuple[str, Iterator[Job]]:
         """With the input's format."""
@@ -33,7 +38,7 @@ class Input:
         if isinstance(where, str):
             return "text", self._of_text([where], model, bool(self.lines))
         if where.is_shard_folder:
-            parts = (replace(self, source=shard).jobs(model) for shard in where.shards())
+            parts = (replace(self, source=shard).jobs(model) for shard in where.shards(every=not self.by_split))
             kind, first = next(parts)
             return kind, chain(first, chain.from_iterable(jobs for _, jobs in parts))
         if not where.is_text_file:
@@ -48,12 +53,27 @@ class Input:
         if kind == "conllu":
             return kind, conllu.read_jobs(blocks, where.name, model.feature_columns, live)
         if kind == "fasta":
-            return kind, residues.read_jobs(blocks, where.name)
+            return kind, residues.read_jobs(blocks, where.name, model.classes_, where.split)
         return kind, self._of_tables(TABLE_READERS[kind].read_tables(blocks, where.name), where, model)
+
+    def files(self) -> list[Any]:
+        """Those that it reads."""
+        place = getattr(self.source, "place", None)
+        if not isinstance(place, str | os.PathLike):
+            return []
+        return data_files(place) if os.path.isdir(place) else [place]
+
+    def is_waiting(self) -> bool:
+        """Whether reading on would wait for someone who may be waiting for an answer."""
+        return isinstance(self.source, Source) and is_live(self.source.place) and not has_arrived()
 
     def _of_text(self, blocks: Iterable[str], model: Tagger, lines: bool) -> Iterator[Job]:
         model.require_no_columns()
-        return split_lines(blocks, False) if self.tokenized else model.split_text(blocks, lines)
+        return (
+            split_lines(blocks, False, self.whole_lines)
+            if self.tokenized
+            else model.split_text(blocks, lines, self.whole_lines)
+        )
 
     def _of_tables(self, tables: Iterator[Table], where: Source, model: Tagger) -> Iterator[Job]:
         column, count = where.tokens, 0
@@ -87,6 +107,6 @@ def read_unlabelled(where: Source, tokenizer: Tokenizer | None = None) -> Corpus
     """The tokens of a corpus or of plain text, with None for each label."""
     splitter, shared = load(), dict[str, str]()
     splitter.tokenizer = tokenizer or splitter.tokenizer
-    batches = (job().sequences for job in Input(where).jobs(splitter)[1])
+    batches = (job().sequences for job in Input(where, by_split=True).jobs(splitter)[1])
     sequences = [list(map(shared.setdefault, tokens, tokens)) for tokens in chain.from_iterable(batches)]
     return Corpus(sequences, [[None] * len(tokens) for tokens in sequences])

@@ -1,7 +1,7 @@
 """Tags one input into one output."""
 
 from copy import copy
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from seqlab.batch import Batch, Job
@@ -33,7 +33,8 @@ class Tagging:
     def run(self, given: Input, output: PathLike, for_text: Writer | None = None) -> None:
         """`for_text` takes the place of the default format for raw text."""
         model = self.decoding.model
-        kind, jobs = given.jobs(model)
+        check_output(output, *given.files())
+        kind, jobs = replace(given, whole_lines=self.decoding.adds_paths).jobs(model)
         asked = self.format or SUFFIXES.get(suffix_of(output))
         format = asked or self.format_for(kind)
         self._check(format)
@@ -46,7 +47,7 @@ class Tagging:
         column = self.column or (model.label_column if model.label_column in LABEL_COLUMNS else "xpos")
         writer = for_text if for_text and kind == "text" and not asked else format
         with writing_batches(output, writer, column, model.scheme_) as write:
-            ordered_each(label, enumerate(jobs), write, model.threads)
+            ordered_each(label, enumerate(jobs), write, model.threads, given.is_waiting)
 
     def _check(self, format: str) -> None:
         if format not in FORMATS:
@@ -70,6 +71,5 @@ def tag_file(
     **reading: Any,
 ) -> None:
     """As `seqlab tag -i SOURCE -o OUTPUT`. The further options are those of `seqlab.read`."""
-    check_output(output, source if isinstance(source, str) or hasattr(source, "__fspath__") else None)
     given = Input(Source(source, default_split="test", **reading), tokenized, lines)
     Tagging(Decoding(model, confidence), output_format).run(given, output)

@@ -6,24 +6,32 @@ from functools import partial
 import numpy as np
 
 from seqlab.batch import Batch, Job
+from seqlab.errors import DataError
 from seqlab.features.characters import KIND, SPACE, TABLE, encode
+from seqlab.io.files import LONGEST_RECORD
 from seqlab.packed import pack
 from seqlab.text.windows import windows
 
 
-def split_lines(blocks: Iterable[str], characters: bool) -> Iterator[Job]:
-    """Blank lines give empty sequences. A line that fills a window goes on in the next batch."""
+def split_lines(blocks: Iterable[str], characters: bool, whole_lines: bool) -> Iterator[Job]:
+    """Blank lines give empty sequences. Unless `whole_lines`, a line that fills a window goes on in the next batch."""
 
     def last_break(window: str) -> int:
-        return len(window) - (not characters and not window[-1].isspace()) * len(window.rsplit(None, 1)[-1]) or len(
-            window
-        )
+        """Before the last token, so that the line does go on."""
+        solid = window.rstrip()
+        return len(solid) - (len(solid[-1:]) if characters else len((solid.rsplit(None, 1) or [""])[-1])) or len(window)
 
-    inside = False
+    held: list[str] = []
+    inside, first = False, 0
     for text, end, offset, last in windows(blocks, True, last_break):
         if text or inside:
-            inside = not last and text[end - 1] != "\n"
-            yield partial(_batch, text[:end], offset, characters, inside)
+            inside, first = not last and text[end - 1] != "\n", first if held else offset
+            held.append(text[:end])
+            if offset - first > LONGEST_RECORD:
+                raise DataError(f"The input has a line of over {LONGEST_RECORD:,} characters, which is the limit.")
+            if not (inside and whole_lines):
+                yield partial(_batch, "".join(held), first, characters, inside)
+                held = []
 
 
 def _batch(text: str, offset: int, characters: bool, unfinished: bool) -> Batch:

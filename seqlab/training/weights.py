@@ -151,6 +151,7 @@ class Parameters:
             pairs = stored_array(state, "sparse_pairs", np.int64, None, below=n_attributes * n_labels)
             require((np.diff(pairs) > 0).all(), "sparse weights")
             layout = Layout.mixed(stored_array(state, "is_dense", np.bool_, n_attributes), pairs, n_labels)
+        require(layout.size < 2**31, "weights")  # The 8 GB that a model may have.
         present = np.unpackbits(stored_array(state, "present", np.uint8, -(-layout.size // 8)), count=layout.size)
         positions = np.flatnonzero(present.view(np.bool_))
         dtype = np.float16 if getattr(state["values"], "dtype", None) == np.float16 else np.float32

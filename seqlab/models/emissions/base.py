@@ -116,6 +116,7 @@ def restore_emissions(state: State) -> Emissions:
             [each.shape for each in emissions.counts] == [(*shape, n_states) for shape in emissions.shapes()], "counts"
         )
         require(all(each.dtype == np.float64 and np.isfinite(each).all() for each in emissions.counts), "counts")
+        require((emissions.counts[0] >= 0).all(), "counts")
     return emissions
 
 

@@ -16,6 +16,7 @@ from seqlab.models.emissions.base import Emissions, commonest, draw, log, normal
 from seqlab.models.emissions.symbols import FIRST_SYMBOL, UNSEEN, Symbols, count_symbols
 from seqlab.models.options import check_count, check_distribution, check_prior
 from seqlab.shards import Shards
+from seqlab.state import State, require
 
 MOST_COUNTS = 2**27
 
@@ -134,6 +135,11 @@ class Categorical(Emissions):
     @property
     def vocabulary(self) -> list[Any] | None:
         return self.symbols
+
+    @classmethod
+    def restore(cls, state: State) -> Self:
+        require(len(set(state["symbols"]) - {None}) == len(state["symbols"]), "symbols")
+        return super().restore(state)
 
     def strongest(self, n: int) -> list[list[tuple[str, float]]]:
         totals = self.counts[0].reshape(self._table.shape).sum(axis=0)

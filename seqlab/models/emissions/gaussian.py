@@ -147,7 +147,8 @@ class Gaussian(Emissions):
         else:
             scale = np.sqrt(np.outer(variances, variances))
             values, vectors = np.linalg.eigh(covariances / scale)
-            covariances = vectors * np.maximum(values, LEAST_VARIANCE)[:, None] @ vectors.swapaxes(1, 2) * scale
+            least = np.maximum(LEAST_VARIANCE, 1e-13 * values.max(axis=1, keepdims=True))  # Rounding would undo less.
+            covariances = vectors * np.maximum(values, least)[:, None] @ vectors.swapaxes(1, 2) * scale
         return Estimate(normalised(sizes.reshape(self.components, -1), 0).ravel(), means, covariances)
 
     def _patterns(self, vectors: Array) -> Iterator[tuple[Any, Array]]:

@@ -20,7 +20,7 @@ from seqlab.features.words import Slices, Words
 from seqlab.models.emissions.base import Emissions, commonest, draw, normalised, tally
 from seqlab.models.scorer import Scorer
 from seqlab.shards import Shards
-from seqlab.state import State
+from seqlab.state import State, require
 from seqlab.training.weights import Layout, Parameters
 
 STEPS = ["pattern1[0]", "pattern2[0]", *(f"pattern2[0] + suffix{size}[0]" for size in range(1, 5))]
@@ -103,7 +103,9 @@ class WordEmissions(Emissions):
         """The weights, log p(label) and log p(an unseen word)."""
         features, counts = self.features, self.counts[0][FIRST_VALUE:].astype(np.float32)
         names, blocks = list(map(str, features.templates)), features.combinations.blocks
-        attributes = features.extract([features.lexicons[0].words]).ids.reshape(len(counts), len(names))
+        attributes = features.extract([features.lexicons[0].words]).ids
+        require(sorted(names) == sorted(TEMPLATES) and len(attributes) == len(counts) * len(names), "word emissions")
+        attributes = attributes.reshape(len(counts), len(names))
         parameters = Parameters(Layout.dense(features.size, counts.shape[1]))
         weights = parameters.weights.dense[:, : counts.shape[1]]
 
