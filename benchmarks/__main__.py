@@ -2,36 +2,18 @@
 
 import os
 import sys
+from importlib import import_module
 
 os.environ["OMP_NUM_THREADS"] = os.environ["OPENBLAS_NUM_THREADS"] = os.environ["RAYON_NUM_THREADS"] = "1"
 
-from benchmarks import (
-    baum_welch,
-    commands,
-    crf,
-    drop_in,
-    features,
-    genes,
-    hmm,
-    lbfgs,
-    proteins,
-    reading,
-    scale,
-    spans,
-    tagsets,
-)
+SUITES = ["crf", "lbfgs", "hmm", "baum-welch", "family", "tagsets", "spans", "genes", "bases", "proteins"]
+SUITES += ["features", "drop-in", "reading", "commands", "scale", "haswell"]
 
-SUITES = {"crf": crf.run, "lbfgs": lbfgs.run, "commands": commands.run}
-SUITES |= {"hmm": hmm.run, "baum-welch": baum_welch.run, "tagsets": tagsets.run}
-SUITES |= {"spans": spans.run, "drop-in": drop_in.run, "reading": reading.run}
-SUITES |= {"genes": genes.run, "bases": genes.run_bases, "proteins": proteins.run}
-SUITES |= {"features": features.run, "scale": scale.run}
-
-if "SEQLAB_CORPORA" not in os.environ or not SUITES.keys() >= set(sys.argv[1:]):
+if "SEQLAB_CORPORA" not in os.environ or not set(SUITES) >= set(sys.argv[1:]):
     sys.exit(f"Set SEQLAB_CORPORA to the folder of corpora, and name any of the suites {', '.join(SUITES)}.")
 for name in sys.argv[1:] or SUITES:
     print(f"\n{name}:\n")
-    for number, row in enumerate(SUITES[name]()):
+    for number, row in enumerate(import_module(f"benchmarks.{name.replace('-', '_')}").run()):
         print("| " + " | ".join(row) + " |", flush=True)
         if number == 0:
             print("|---" * len(row) + "|")

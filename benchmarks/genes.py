@@ -1,4 +1,4 @@
-"""The gene finder beside Pyrodigal, and the chain models that label bases, on one thread."""
+"""The gene finder beside Pyrodigal, on one thread."""
 
 import os
 import statistics
@@ -6,7 +6,7 @@ import statistics
 import pyrodigal
 
 from benchmarks.commands import peak_megabytes
-from benchmarks.measure import CATALOGUE, catalogued, genome, percent, race, speedup, timed
+from benchmarks.measure import CATALOGUE, catalogued, genome, percent, race, speedup
 from seqlab.bio import Gene, GeneModel, Genome, find_genes, read_genome
 from seqlab.evaluation.genes import gene_scores
 
@@ -55,21 +55,7 @@ def run():
     yield "Mean, without lambda", *means, "", ""
     coli = genomes["e-coli"]
     tenfold = Genome({str(k): letters for k in range(10) for letters in coli.sequences.values()})
-    one, ten = race(lambda: find_genes(coli), lambda: find_genes(tenfold), rounds=1)
+    one, ten = race(lambda: find_genes(coli), lambda: find_genes(tenfold), rounds=3)
     peak = peak_megabytes("genes", "find", catalogued("e-coli", "genome"), "-o", os.devnull)
     yield "e-coli ten times over", "", "", "", "", "", f"{ten / one:.1f} times as long"
     yield "e-coli, whole command", "", "", "", "", "", f"{peak} MB"
-
-
-def run_bases():
-    coli = genome("e-coli")
-    [(contig, size)] = coli.lengths.items()
-    first, second = coli.pieces([(contig, 0, size // 2)]), coli.pieces([(contig, size // 2, size)])
-    yield "Method", "Nucleotide F1", "3' end F1", "Exact F1", "Training, s", "Million bases a second"
-    for method in ("hmm", "memm", "crf", "finder"):
-        GeneModel.train([first.pieces([(*first.sequences, 0, 100_000)])], method)  # Loads the kernels.
-        seconds, model = timed(lambda method=method: GeneModel.train([first], method, verbose=False))
-        scores = gene_scores(second.genes, find_genes(second, model=model, threads=1), second.lengths)
-        decoding = min(timed(lambda model=model: find_genes(second, model=model, threads=1))[0] for _ in range(3))
-        f1s = [percent(scores[key]["f1"]) for key in ("nucleotide", "stop", "exact")]
-        yield method, *f1s, f"{seconds:.1f}", f"{second.size / decoding / 1e6:.1f}"

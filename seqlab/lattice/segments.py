@@ -121,11 +121,10 @@ def _advance(
 
 @helper
 def _combine(terms: Array, origins: Array, count: int, best: bool) -> tuple[float, int]:
-    top, origin, relative = terms[0], origins[0], 0.0
+    top, place, others = terms[0], 0, 0.0
     for k in range(1, count):
-        top, origin = (terms[k], origins[k]) if terms[k] > top else (top, origin)
-    if best or top == -np.inf:
-        return top, origin
-    for k in range(count):
-        relative += math.exp(terms[k] - top) if terms[k] > top - 40 else 0.0  # Less is lost in rounding anyway.
-    return top + math.log(relative), origin
+        top, place = (terms[k], k) if terms[k] > top else (top, place)
+    for k in range(0 if best else count):
+        if k != place and terms[k] > top - 30:  # Less would be lost in the rounding of the scores.
+            others += math.exp(terms[k] - top)
+    return top + math.log(1 + others) if others else top, origins[place]
