@@ -15,9 +15,11 @@ def run():
     their_count = next(k for k, iteration in enumerate(log, 1) if iteration["loss"] <= target)
     theirs = seconds - sum(iteration["time"] for iteration in log[their_count:])
 
-    history = seqlab.CRF(c2=1).fit(*data).history_
+    history = seqlab.CRF(scheme="none", c2=1).fit(*data).history_
     count = next(record["iteration"] for record in history if record["objective"] <= target)
-    one, two = race(*(lambda n=n: seqlab.CRF(c2=1, max_iter=count, threads=n).fit(*data) for n in (1, 2)), rounds=3)
+    one, two = race(
+        *(lambda n=n: seqlab.CRF(scheme="none", c2=1, max_iter=count, threads=n).fit(*data) for n in (1, 2)), rounds=3
+    )
     yield "Optimum", "CRFsuite's", "Iterations", "CRFsuite's", "One thread", "Two threads against one"
     optima = f"{history[-1]['objective']:,.0f}", f"{log[-1]['loss']:,.0f}"
     yield *optima, str(count), str(their_count), f"{speedup(one, theirs)} ({one:.1f} s)", f"{one / two:.2f}x"

@@ -121,3 +121,22 @@ def test_bundled_models(english):
     assert seqlab.load(tagset="penn").predict([["The", "dogs", "ran"]]) == [["DT", "NNS", "VBD"]]
     assert "CC BY-SA 4.0" in english.credit
     assert set(english.templates_) == set(seqlab.preset("words")), "Rebuild them: see seqlab/bundled/NOTICE.md"
+
+
+RELEASED = ROOT / "tests" / "released"
+LATER = json.loads((RELEASED / "expected-0.2.json").read_text())
+
+
+@pytest.mark.parametrize("name", LATER)
+def test_released_kinds_of_model_still_give_their_answers(name):
+    path, expected = RELEASED / f"format1-{name}.seqlab", LATER[name]
+    if name.startswith("genes"):
+        genome = seqlab.bio.read_genome(ROOT / "corpora/sample.fna")
+        assert [
+            list(gene[1:4]) for gene in seqlab.bio.find_genes(genome, model=seqlab.bio.GeneModel.load(path))
+        ] == expected
+    else:
+        model = seqlab.load(path)
+        assert model.predict([expected["tokens"]]) == [expected["labels"]]
+        scores = model.lattice([expected["tokens"]], exact=True).scores[1, : len(model.classes_)]
+        assert scores.tolist() == pytest.approx(expected["scores"], abs=1e-3)

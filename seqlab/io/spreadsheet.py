@@ -30,7 +30,7 @@ def as_text(cells: Sequence[Any]) -> list[Any]:
 
 def _unmarked(cells: list[str]) -> list[str]:
     marked = {cell: cell[1:] for cell in set(cells) if cell[:1] == "'" and _FORMULA.match(cell)}
-    return list(map(marked.get, cells, cells)) if marked else cells
+    return list(map(marked.get, cells, cells))
 
 
 def find_header(lines: list[str]) -> tuple[int, str] | None:
@@ -92,7 +92,8 @@ class _Sheet:
         if not rows:
             raise DataError(f"{name} has a header but no sentences.")
         self.first_row = numbers[0]
-        columns = [_unmarked(list(map(str.strip, map(itemgetter(k), rows)))) for k in range(len(header))]
+        columns = [list(map(str.strip, map(itemgetter(k), rows))) for k in range(len(header))]
+        columns = list(map(_unmarked, columns)) if re.search(r"'\s*[-+=@]", "\0".join(lines)) else columns
         token = _token_column(header, name)
         if "" in columns[token]:
             raise DataError(f"{name}, line {numbers[columns[token].index('')]}: this row has no {header[token]}.")

@@ -190,7 +190,7 @@ class Gaussian(Emissions):
             logs = logs.reshape(len(logs), *self.counts[0].shape)
             top = logs.max(axis=1)
             logs = top + np.log(np.exp(logs - top[:, None]).sum(axis=1))
-        return pad(logs) if exact else pad(np.maximum(logs - logs.max(axis=1, keepdims=True), -1e30), np.float32)
+        return pad(logs) if exact else pad(np.maximum(logs - logs.T.copy().max(axis=0)[:, None], -1e30), np.float32)
 
     def count(self, counts: list[Array], observations: Array, shares: Array) -> None:
         shares, trained = shares[:, : counts[0].shape[1]], self.counts[0].any()
