@@ -7,7 +7,7 @@ from support import ROOT
 
 import seqlab
 from seqlab.features.residues import ResidueFeatures
-from seqlab.models import base, windows
+from seqlab.models import prediction, windows
 
 SAMPLE = ROOT / "corpora/sample.3line"
 CORPUS = seqlab.read(SAMPLE)
@@ -68,7 +68,7 @@ def test_a_sequence_has_the_same_features_in_any_batch(alphabet):
 def test_windows_give_the_path_of_the_whole(model, monkeypatch):
     fitted, letters = model().fit(*zip(islands(50_000), strict=True)), islands(3 * windows.WINDOW, 1)[0]
     by_windows = fitted.predict([letters])
-    monkeypatch.setattr(base, "WINDOW", len(letters))
+    monkeypatch.setattr(prediction, "WINDOW", len(letters))
     assert fitted.predict([letters]) == by_windows
 
 

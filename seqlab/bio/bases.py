@@ -17,11 +17,11 @@ from seqlab.bio.orfs import Candidates
 from seqlab.bio.strands import Strands, forward_spans
 from seqlab.errors import DataError
 from seqlab.genomes import Gene
-from seqlab.models.base import Model
 from seqlab.models.crf import CRF
 from seqlab.models.emissions import Categorical
 from seqlab.models.hmm import HMM
 from seqlab.models.memm import MEMM
+from seqlab.models.prediction import Predictor
 from seqlab.state import State, require
 
 CHAINS: dict[str, Any] = {"hmm": HMM, "memm": MEMM, "crf": CRF}
@@ -34,7 +34,7 @@ PIECE = 10_000  # Bases in a training sequence.
 
 
 class BaseLabeller:
-    def __init__(self, model: Model, code: GeneticCode) -> None:
+    def __init__(self, model: Predictor, code: GeneticCode) -> None:
         self.model, self.code = model, code
 
     @classmethod

@@ -1,7 +1,6 @@
-"""Opens any source, by its kind and, for a text file, by its first lines."""
+"""Opens any source of sentences: a file, a folder or a data set."""
 
 import os
-import re
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import chain
@@ -13,7 +12,6 @@ from seqlab.errors import DataError, MissingSplitError, OptionError
 from seqlab.io import (
     columns,
     conllu,
-    fasta,
     huggingface,
     nltk_corpora,
     parquet,
@@ -22,6 +20,7 @@ from seqlab.io import (
     slashed,
     spreadsheet,
 )
+from seqlab.io.detection import BY_SUFFIX, corpus_format, first_lines
 from seqlab.io.files import PathLike, display_name, read_blocks, suffix_of
 from seqlab.io.folders import is_for_datasets, shard_files, split_files
 from seqlab.io.label_names import label_ids, name_labels, names_beside
@@ -29,39 +28,6 @@ from seqlab.io.table import Table
 
 TABLE_READERS = {"columns": columns, "slash": slashed, "csv": spreadsheet, "jsonl": records}
 FORMATS = ["conllu", "fasta", *TABLE_READERS]
-BY_SUFFIX = {".conllu": "conllu", ".csv": "csv", ".jsonl": "jsonl", ".ndjson": "jsonl", ".json": "jsonl"}
-BY_SUFFIX |= dict.fromkeys([".fasta", ".fa", ".faa", ".fna", ".3line"], "fasta")
-PEEK = 20_000  # Characters from which a format is told.
-
-
-def first_lines(blocks: Iterator[str]) -> tuple[list[str], Iterator[str]]:
-    """And the same blocks again."""
-    seen, size = [], 0
-    for block in blocks:
-        seen.append(block)
-        if (size := size + len(block)) > PEEK:
-            break
-    lines = "".join(seen)[:PEEK].split("\n")
-    return lines[:-1] if size > PEEK and len(lines) > 2 else lines, chain(seen, blocks)
-
-
-def first_row(lines: list[str]) -> str:
-    """The first line that is neither blank nor a comment."""
-    return next((line for line in lines if line.strip() and not line.startswith("#")), "")
-
-
-def format_of(path: PathLike, lines: list[str]) -> str | None:
-    """Of the formats that are known by a name or an opening; None for the others."""
-    first = first_row(lines)
-    if suffix_of(path) in BY_SUFFIX:
-        return BY_SUFFIX[suffix_of(path)]
-    if conllu.looks_like_conllu(first):
-        return "conllu"
-    if fasta.looks_like_fasta(first) and re.fullmatch(r"[A-Za-z*]{20,}\s*", first_row(lines[lines.index(first) + 1 :])):
-        return "fasta"
-    if first.lstrip().startswith(('{"', '[{"')):
-        return "jsonl"
-    return "csv" if spreadsheet.find_header(lines) else None
 
 
 @dataclass(frozen=True)
@@ -188,7 +154,7 @@ class Source:
         if self.format == "text":
             raise OptionError(f"Plain text has no labels. Choose a format from {', '.join(FORMATS)}.")
         lines, blocks = first_lines(read_blocks(self.place, self.encoding))
-        format = self.format or format_of(self.place, lines) or ("slash" if slashed.looks_slashed(lines) else "columns")
+        format = self.format or corpus_format(self.place, lines)
         if format == "fasta":
             labels = None if self.label is None else str(self.label)
             return residues.read_corpus(
@@ -218,10 +184,8 @@ class Source:
                 label, features = self._chosen(table.columns)
                 table.first = count
                 part = table.corpus(*chosen or (label, self.tokens, features))
-                chosen, count = (
-                    chosen or (part.column, table.token_column(self.tokens), part.features),
-                    count + len(part),
-                )
+                chosen = chosen or (part.column, table.token_column(self.tokens), part.features)
+                count += len(part)
                 yield part
 
         corpus = Corpus.joined(parts())

@@ -10,10 +10,10 @@ from seqlab.arrays import bounds_of, split
 from seqlab.errors import DataError, OptionError
 from seqlab.lattice import inference
 from seqlab.lattice.chain import Lattice
-from seqlab.models.base import Model
 from seqlab.models.constraints import Forbidden, Pins
 from seqlab.models.inputs import as_matched
 from seqlab.models.options import check_count
+from seqlab.models.prediction import Predictor
 from seqlab.spans import Span
 
 MOST_PATHS = 10_000  # In an n-best list.
@@ -24,7 +24,7 @@ class Path(NamedTuple):
     probability: float
 
 
-class ProbabilisticModel(Model):
+class ProbabilisticModel(Predictor):
     def predict_marginals(
         self, sequences: Iterable[Any], *, pins: Pins | None = None, forbidden: Forbidden | None = None
     ) -> list[list[dict[str, float]]]:
