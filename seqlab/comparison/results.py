@@ -71,7 +71,7 @@ class Comparison:
             columns["Exact F1"] = lambda result: percent(result["exact"]["f1"])
             columns["Nucleotide F1"] = lambda result: percent(result["nucleotide"]["f1"])
         elif all(result.get("unseen_accuracy") is not None for result in self.results):
-            columns["Unseen words"] = lambda result: percent(result["unseen_accuracy"])
+            columns["Unseen accuracy"] = lambda result: percent(result["unseen_accuracy"])
         columns["Training, s"] = lambda result: f"{result['training_seconds']:.2f}"
         columns[f"M {unit}/s"] = lambda result: f"{result[f'{unit}_per_second'] / 1e6:.3g}"
         columns["Size, MB"] = lambda result: f"{result['bytes'] / 1e6:.2f}"

@@ -7,7 +7,7 @@ import numpy as np
 from seqlab.arrays import Array
 from seqlab.errors import NoPathError
 from seqlab.lattice.chain import Chain, Lattice
-from seqlab.native.kernel import helper, kernel, single, unsigned
+from seqlab.native.kernel import helper, kernel, unsigned
 from seqlab.native.rows import row_maximum
 from seqlab.native.simd import (
     LANES,
@@ -77,13 +77,12 @@ def find_best_paths(
         for j in range(0, scores.shape[1], LANES):
             store(best, first, j, load(scores, first, j) + load(moves, start, j))
         for t in range(first + 1, last):
-            # Rows are taken relative to their maximum, so that float32 does not drift on long sequences.
-            is_narrow = scores.shape[1] <= 3 * LANES
-            top = single(0) if is_narrow and (t - first) & 3 else row_maximum(best, t - 1)
+            # Each row is taken relative to its maximum, so that float32 does not drift on long sequences.
+            top = row_maximum(best, t - 1)
             if top == -np.inf:
                 return s
             totals[s] += top
-            if is_narrow:  # Trying so few labels is faster than choosing among them.
+            if scores.shape[1] <= 3 * LANES:  # Trying so few labels is faster than choosing among them.
                 _advance(scores, t, moves, top, best, None, start)
             else:
                 _advance(scores, t, moves, top, best, live, _contenders(best, t - 1, top, extremes, live))
