@@ -6,7 +6,7 @@ from importlib import import_module
 
 os.environ["OMP_NUM_THREADS"] = os.environ["OPENBLAS_NUM_THREADS"] = os.environ["RAYON_NUM_THREADS"] = "1"
 
-SUITES = ["crf", "lbfgs", "hmm", "baum-welch", "family", "tagsets", "spans", "genes", "mixtures"]
+SUITES = ["crf", "lbfgs", "hmm", "baum-welch", "family", "tagsets", "spans", "genes", "mixtures", "introns"]
 SUITES += ["bases", "proteins"]
 SUITES += ["features", "drop-in", "reading", "documents", "document-speed", "commands", "scale", "haswell", "suggest"]
 SUITES += ["pipelines", "english", "torch-layer", "encoder-speed", "encoders", "distilling"]

@@ -9,8 +9,8 @@ from support import ROOT
 import seqlab
 from seqlab.bio import Gene, GeneModel, find_genes, gene_sequences, proteins, read_genome
 from seqlab.bio.annotated import Annotated
-from seqlab.bio.finder import codon_network, learning
-from seqlab.bio.finder.weights import FinderWeights
+from seqlab.bio.prokaryote import codon_network, learning
+from seqlab.bio.prokaryote.weights import FinderWeights
 from seqlab.evaluation.genes import gene_scores
 
 GENOME = made_up_genome(60)

@@ -73,7 +73,6 @@ def test_gff3_as_programs_write_it(tmp_path):
         ("ACGT\n", None, "FASTA starts with >"),
         ("", None, "is empty"),
         ("LOCUS       a\nORIGIN\n", None, "cut short"),
-        (">a\nACGT\n", 'a\t.\tCDS\t1\t3\t.\t+\t0\tgene_id "g";\n', "this is GTF"),
         (">a\nACGT\n", "a\t.\tCDS\t1\t3\t.\t+\t0\tID=x\n" * 9, "an ID of its own"),
         (">a\nACGT\n", "b\t.\tCDS\t1\t3\t.\t+\t0\t.\n", "no such sequence"),
         (">a\nACGT\n", "a\t.\tCDS\t10\t30\t.\t+\t0\t.\n", "another genome"),
@@ -121,7 +120,7 @@ def test_train_find_and_eval(command, tmp_path):
     assert json.loads(command("genes", "eval", found, GFF3, "--json")[1])["nucleotide"]["f1"] > 0.9
     assert "100.00%" in command("genes", "eval", GFF3, GFF3)[1]
     assert "also an input" in command("genes", "find", found, "-o", found)[2]
-    assert "marks no genes" in command("genes", "train", FASTA, "-o", model)[2]
+    assert "marks no genes" in command("genes", "train", FASTA, "--method", "crf", "-o", model)[2]
 
 
 def test_contigs_whose_names_differ_only_after_a_dot(command, tmp_path):

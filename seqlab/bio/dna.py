@@ -21,6 +21,7 @@ MIRRORED = np.array([CODONS.index(codon[::-1].translate(str.maketrans("ACGT", "T
 _CODES = {letter: bits for bits, letter in enumerate(LETTERS) if bits} | {"U": 8, "X": ANY_BASE, "-": ANY_BASE}
 _BITS = bytes(_CODES.get(chr(code).upper(), NO_BASE) for code in range(256))
 _COMPLEMENTS = bytes(int(f"{bits % 16:04b}"[::-1], 2) for bits in range(256))
+_BLOCK = 1_000_000
 _NAMES = (LETTERS * 16).encode()
 
 
@@ -29,15 +30,24 @@ def encode_plainly(letters: str | bytes) -> bytes:
     return bytes(letters.encode("ascii", "replace") if isinstance(letters, str) else letters).translate(_BITS)
 
 
-def encode(letters: str | bytes, contig: str) -> bytes:
-    """In any case, with U for T."""
+def check(sequences: Mapping[str, str]) -> None:
+    """Raise as `encode` would, with no copy of a whole chromosome."""
+    encode_all({contig: letters for contig, letters in sequences.items() if len(letters) <= _BLOCK})
+    for contig, letters in sequences.items():
+        for start in range(0, len(letters), _BLOCK) if len(letters) > _BLOCK else ():
+            encode(letters[start : start + _BLOCK], contig, start)
+
+
+def encode(letters: str | bytes, contig: str, offset: int = 0) -> bytes:
+    """In any case, with U for T. `offset` is where the letters stand in their contig."""
     bases = encode_plainly(letters)
     odd, sample = bases.find(NO_BASE), bases[:10_000].translate(None, bytes([ANY_BASE]))
     plain = sum(map(sample.count, (1, 2, 4, 8)))
     if len(sample) >= 10 and plain < 0.6 * len(sample):
         raise DataError(f"{contig!r:.60} looks like protein, not DNA: it starts with {letters[:20]!r}.")
     if odd >= 0:
-        raise DataError(f"{contig!r:.60} has {letters[odd : odd + 1]!r} at position {odd + 1:,}, which is no DNA base.")
+        place = f"at position {offset + odd + 1:,}"
+        raise DataError(f"{contig!r:.60} has {letters[odd : odd + 1]!r} {place}, which is no DNA base.")
     return bases
 
 

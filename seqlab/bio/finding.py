@@ -3,19 +3,27 @@
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Mapping
 from functools import cache
-from typing import Any
 
-from seqlab.bio.gene_models import GeneModel
+import numpy as np
+
+from seqlab.bio import dna
+from seqlab.bio.eukaryote.hints import Hints
+from seqlab.bio.eukaryote.stretches import excerpt
+from seqlab.bio.gene_models import SPECIES, GeneModel
+from seqlab.bio.given import as_genome
 from seqlab.bio.orfs import SHORTEST
+from seqlab.bio.prokaryote.suitability import is_packed
 from seqlab.bio.request import Found, Plan, Request
 from seqlab.bio.sample import Sample
-from seqlab.data.genes import Gene
+from seqlab.data.genes import Gene, Intron
 from seqlab.data.genomes import Genome, in_batches
 from seqlab.errors import InputTypeError, OptionError
 from seqlab.io.contents import log
 from seqlab.native.threads import ordered_each
+lazy from seqlab.bio.eukaryote import self_training
+lazy from seqlab.bio.eukaryote.finder import SplicedFinder
 
-_TEXT = str, bytes, bytearray
+SMALLEST_EUKARYOTE = 100_000  # Bases.
 type Batches = Callable[[], Iterable[Genome]]  # Each call gives the same contigs again.
 
 
@@ -28,9 +36,14 @@ def find_genes(
     closed: bool = False,
     shortest: int = SHORTEST,
     model: GeneModel | None = None,
+    species: str | None = None,
+    hints: Iterable[Intron] | None = None,
     threads: int | None = None,
 ) -> list[Gene]:
-    """Find the protein-coding genes of bacteria, archaea and phages: in one genome, a mixture of contigs, or reads.
+    """Find the protein-coding genes in DNA.
+
+    With no options it takes bacteria, archaea and phages: one genome, a mixture of contigs, or reads. For genes with
+    introns, give a `species` or a `model`.
 
     What it decided goes to the logger "seqlab", at the level INFO.
 
@@ -53,7 +66,11 @@ def find_genes(
     shortest : int, default 60
         The fewest bases in a gene, with its stop.
     model : GeneModel, optional
-        The default is the bundled finder.
+        The default is the bundled finder of prokaryotes' genes.
+    species : {"fly", "fission-yeast"}, optional
+        A bundled model of genes with introns, in place of `model`. The Latin names work too.
+    hints : list of Intron, optional
+        Introns from RNA-seq, as from `read_hints`, for a model with introns to take as evidence.
     threads : int, optional
         The default is all cores.
 
@@ -71,24 +88,42 @@ def find_genes(
     """
     whole, genes = as_genome(genome, circular), list[Gene]()
     batches = list(in_batches([whole]))
-    request = Request.of(table, mode, closed, shortest, threads)
+    request, model = Request.of(table, mode, closed, shortest, threads, hints), chosen_model(model, species)
     log.info(find_in_batches(lambda: batches, lambda _, found: genes.extend(found), request, model).summary)
     return genes
 
 
 def self_train(
-    genome: Genome | Mapping[str, object], *, table: int | None = None, model: GeneModel | None = None
+    genome: Genome | Mapping[str, object],
+    *,
+    table: int | None = None,
+    model: GeneModel | None = None,
+    species: str | None = None,
+    introns: bool | None = None,
+    hints: Iterable[Intron] | None = None,
+    seed: int = 0,
+    verbose: bool | None = None,
 ) -> GeneModel:
-    """Train the finder on one genome with no annotation, to use on its plasmids, its reads or its relatives.
+    """Train a model on one genome that has no annotation.
 
     Parameters
     ----------
     genome : Genome or dict
         As for `find_genes`. All its contigs are taken for one genome.
     table : int, optional
-        The NCBI number of the genetic code. By default it is detected.
+        The NCBI number of the genetic code. By default a prokaryote's is detected, and a eukaryote's is 1.
     model : GeneModel, optional
-        The finder to start from. The default is the bundled one.
+        The model to start from. The default is the bundled one that suits the genome best.
+    species : {"fly", "fission-yeast"}, optional
+        A bundled model to start from, in place of `model`.
+    introns : bool, optional
+        Whether it is a eukaryote. By default that follows from the model, or else from how tightly genes are packed.
+    hints : list of Intron, optional
+        A eukaryote's introns from RNA-seq, as from `read_hints`.
+    seed : int, default 0
+        The seed of all random choices.
+    verbose : bool, optional
+        Whether to show progress. By default it is shown on a terminal.
 
     Returns
     -------
@@ -102,8 +137,35 @@ def self_train(
     >>> len(bio.find_genes(genome, model=bio.self_train(genome)))
     24
     """
-    request = Request.of(table, "single", False, SHORTEST, 1)
-    return self_trained_model(_plan([as_genome(genome)], request, model), model)
+    whole, model, random = as_genome(genome), chosen_model(model, species), np.random.default_rng(seed)
+    request = Request.of(table, "single", False, SHORTEST, 1, hints)
+    if introns is None:
+        introns = model.finds_introns if model else bool(request.hints) or _is_eukaryote(whole, random)
+    if model and model.finds_introns != introns:
+        raise OptionError(f"The model to start from is for genes {'without' if introns else 'with'} introns.")
+    if not introns:
+        return self_trained_model(_plan([whole], request, model), model)
+    dna.check(whole.sequences)
+    evidence, starts = request.hints or Hints([]), [model] if model else list(map(GeneModel.of_species, SPECIES))
+    evidence.check([whole])
+    finders = [each.engine.with_code(table) for each in starts if isinstance(each.engine, SplicedFinder)]
+    return GeneModel(self_training.self_train(whole, finders, evidence, random, verbose))
+
+
+def _is_eukaryote(genome: Genome, random: np.random.Generator) -> bool:
+    """By what the prokaryotes' finder sees in it. A small genome is a plasmid or a virus."""
+    if genome.size < SMALLEST_EUKARYOTE:
+        return False
+    part = genome.pieces(excerpt(genome, 1_000_000, random))
+    return not is_packed(_plan([part], Request(mode="single"), None).find(part).genes, part)
+
+
+def chosen_model(model: GeneModel | None, species: str | None) -> GeneModel | None:
+    if not isinstance(model, GeneModel | None):
+        raise InputTypeError(f"model is a GeneModel, as from GeneModel.load(path), not {model!r:.40}.")
+    if model and species:
+        raise OptionError("A species chooses among the bundled models. Give a model or a species, not both.")
+    return model if species is None else GeneModel.of_species(species)
 
 
 def self_trained_model(plan: Plan, model: GeneModel | None) -> GeneModel:
@@ -117,6 +179,8 @@ def find_in_batches(
 ) -> Plan:
     """`take` gets each batch with its genes, in order."""
     plan, causes, examples = _plan(batches(), request, model), Counter[str](), dict[str, str]()
+    if request.hints:
+        request.hints.check(batches())
 
     def finish(result: tuple[Genome, Found]) -> None:
         batch, (genes, skipped) = result
@@ -133,33 +197,10 @@ def find_in_batches(
 
 
 def _plan(batches: Iterable[Genome], request: Request, model: GeneModel | None) -> Plan:
-    if not isinstance(model, GeneModel | None):
-        raise InputTypeError(f"model is a GeneModel, as from GeneModel.load(path), not {model!r:.40}.")
+    if request.hints and not (model and model.finds_introns):
+        raise OptionError("Hints are for a model of genes with introns. Give one, or a species.")
     sample = Sample.of(batches, 0) if request.mode == "single" else Sample.of(batches)
     return (model or _bundled()).engine.plan(sample, request)
-
-
-def as_genome(genome: Genome | Mapping[str, object], circular: bool | Collection[str] | None = None) -> Genome:
-    if isinstance(genome, Mapping):
-        # Biopython's records and sequences are taken too.
-        letters: dict[str, Any] = {name: getattr(each, "seq", each) for name, each in genome.items()}
-        genome = Genome({name: str(each) if hasattr(each, "defined") else each for name, each in letters.items()})
-    if not isinstance(genome, Genome):
-        raise InputTypeError(f"Give {{'contig': 'ATGC...'}} or the result of read_genome, not {genome!r:.40}.")
-    if not all(issubclass(kind, _TEXT) for kind in set(map(type, genome.sequences.values()))):
-        name, odd = next(item for item in genome.sequences.items() if not isinstance(item[1], _TEXT))
-        raise InputTypeError(f"The sequence of {name!r:.60} must be a string or bytes, not {odd!r:.40}.")
-    if circular is None:
-        return genome
-    if circular is True:
-        names = set(genome.sequences)
-    elif isinstance(circular, str):
-        names = {circular}
-    else:
-        names = set(circular or ())
-    if unknown := names - genome.sequences.keys():
-        raise OptionError(f"There is no contig {min(unknown, key=str)!r:.60} to be circular.")
-    return Genome(genome.sequences, names)
 
 
 @cache

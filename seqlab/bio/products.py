@@ -6,7 +6,7 @@ import numpy as np
 
 from seqlab.bio import dna
 from seqlab.bio.codes import BACTERIAL, translation
-from seqlab.bio.finding import as_genome
+from seqlab.bio.given import as_genome
 from seqlab.data.genes import Gene
 from seqlab.data.genomes import Genome
 
@@ -70,11 +70,11 @@ def proteins(genome: Genome | Mapping[str, object], genes: Iterable[Gene]) -> li
 
 def _bases(genome: Genome | Mapping[str, object], genes: Iterable[Gene]) -> Iterator[bytes]:
     sequences = as_genome(genome).sequences
-    contigs = dict(zip(sequences, dna.encode_all(sequences), strict=True))
+    dna.check(sequences)
     for gene in genes:
-        yield b"".join([_cut(contigs[gene.contig], *part) for part in gene.parts])
+        yield b"".join([_cut(sequences[gene.contig], *part) for part in gene.parts])
 
 
-def _cut(contig: bytes, start: int, end: int, strand: str) -> bytes:
-    bases = contig[start:end] + contig[max(0, start - len(contig)) : max(0, end - len(contig))]
+def _cut(contig: str, start: int, end: int, strand: str) -> bytes:
+    bases = dna.encode_plainly(contig[start:end] + contig[max(0, start - len(contig)) : max(0, end - len(contig))])
     return dna.reverse_complement(bases) if strand == "-" else bases

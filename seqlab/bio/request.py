@@ -1,13 +1,14 @@
 """What a user asks of any gene model, and what a model gives back."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from numbers import Integral
 from typing import Any, NamedTuple
 
 from seqlab.arrays import Array
 from seqlab.bio.codes import GeneticCode, genetic_code
+from seqlab.bio.eukaryote.hints import Hints
 from seqlab.bio.orfs import SHORTEST, Candidates
-from seqlab.data.genes import Gene
+from seqlab.data.genes import Gene, Intron
 from seqlab.data.genomes import Genome
 from seqlab.errors import OptionError
 
@@ -20,16 +21,26 @@ class Request(NamedTuple):
     closed: bool = False
     shortest: int = SHORTEST
     threads: int | None = None
+    hints: Hints | None = None
 
     @classmethod
-    def of(cls, table: int | None, mode: str | None, closed: bool, shortest: int, threads: int | None) -> Request:
+    def of(
+        cls,
+        table: int | None,
+        mode: str | None,
+        closed: bool,
+        shortest: int,
+        threads: int | None,
+        hints: Iterable[Intron] | None = None,
+    ) -> Request:
         if mode not in MODES:
             raise OptionError(f"There is no mode {mode!r:.40}. Choose single or meta, or leave it out.")
         if not isinstance(shortest, Integral) or shortest < SHORTEST:
             raise OptionError(
                 f"The shortest gene is {shortest!r:.20} bases. It must be a whole number from {SHORTEST}."
             )
-        return cls(None if table is None else genetic_code(table), mode, bool(closed), shortest, threads)
+        code, evidence = None if table is None else genetic_code(table), None if hints is None else Hints(hints)
+        return cls(code, mode, bool(closed), shortest, threads, evidence)
 
     @property
     def leaves_some_out(self) -> bool:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping
 
 from seqlab.bio import dna
-from seqlab.bio.finding import as_genome
+from seqlab.bio.given import as_genome
 from seqlab.data.genes import Gene, StartSite
 from seqlab.data.genomes import Genome
 

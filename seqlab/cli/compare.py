@@ -101,10 +101,10 @@ class _Trials:
         if any(map(marks_genes, places)):
             if self.templates or self.added or where.choice.label:
                 raise OptionError("--templates, --encoder and --label do not apply to genomes.")
-            return self.on_genomes(places, self.names or GENE_METHODS)
+            return self.on_genomes(places, self.names)
         return self.on_corpus(places, where, self.names or DEFAULT_METHODS)
 
-    def on_genomes(self, files: tuple[str, ...], names: list[str]) -> Comparison:
+    def on_genomes(self, files: tuple[str, ...], names: list[str] | None) -> Comparison:
         genomes = [genome for _, genome in read_annotated(files)]
         return compare_genes(genomes, names, threads=self.threads, **self.shared)
 

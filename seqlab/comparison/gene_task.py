@@ -6,11 +6,11 @@ import numpy as np
 
 from seqlab.arrays import Array
 from seqlab.bio.finding import find_genes
-from seqlab.bio.gene_models import FEWEST_GENES, GENE_METHODS, GeneModel
+from seqlab.bio.gene_models import FEWEST_GENES, GENE_METHODS, SPLICED_METHODS, GeneModel
 from seqlab.comparison.results import Comparison
 from seqlab.comparison.task import fold_edges
 from seqlab.comparison.trials import run_trials
-from seqlab.data.genes import Gene
+from seqlab.data.genes import Gene, have_introns
 from seqlab.data.genomes import Genome
 from seqlab.errors import DataError
 from seqlab.evaluation.genes import GeneOutcome
@@ -19,7 +19,7 @@ from seqlab.io.model_file import packed_size
 
 def compare_genes(
     genomes: Sequence[Genome],
-    methods: Iterable[str] = GENE_METHODS,
+    methods: Iterable[str] | None = None,
     *,
     folds: int | None = None,
     curves: bool = False,
@@ -29,14 +29,14 @@ def compare_genes(
 ) -> Comparison:
     """Train several kinds of gene model on the same genomes, and compare their scores and costs.
 
-    The score is the F1 of genes that end at the right stop.
+    The score is the F1 of genes that end at the right stop; or, for genes with introns, the F1 of exons.
 
     Parameters
     ----------
     genomes : sequence of Genome
         Annotated genomes. The last is the test, and the others train. A single one is cross-validated.
     methods : iterable of str, optional
-        Any of "finder", "hmm", "memm" and "crf". The default is all four.
+        Any of "finder", "hmm", "memm" and "crf". The default is all four; or, for genes with introns, "hmm" and "crf".
     folds : int, optional
         The number of folds for a single genome, by default 2.
     curves : bool, default False
@@ -44,7 +44,7 @@ def compare_genes(
     seed : int, default 0
         The seed for training, and for drawing those parts.
     threads : int, optional
-        For finding genes with the models that label bases. The default is all cores.
+        For finding genes. The default is all cores.
     verbose : bool, optional
         Whether to show progress. By default it is shown on a terminal.
 
@@ -60,7 +60,9 @@ def compare_genes(
     >>> seqlab.compare_genes([genome, genome], ["hmm"])  # A real comparison tests on another genome.
     <Comparison: hmm ...>
     """
-    return run_trials(GeneTask(genomes, folds, seed, threads), {name: name for name in methods}, curves, seed, verbose)
+    task = GeneTask(genomes, folds, seed, threads)
+    names = (SPLICED_METHODS if task.has_introns else GENE_METHODS) if methods is None else methods
+    return run_trials(task, {name: name for name in names}, curves, seed, verbose)
 
 
 class GeneTask:
@@ -74,6 +76,9 @@ class GeneTask:
             raise DataError("Give a test genome or a number of folds, not both.")
         if not genomes or not genomes[-1].genes:
             raise DataError("There are no annotated genes (CDS) to score against.")
+        self.has_introns = have_introns([gene for genome in genomes for gene in genome.genes])
+        if self.has_introns:
+            self.metric, self.least = "Exon F1", 300_000
         self.splits = [(list(genomes[:-1]), [genomes[-1]])]
         if len(genomes) == 1:
             [whole] = genomes
@@ -92,13 +97,13 @@ class GeneTask:
         return [part for part in parts if len(part.genes) >= FEWEST_GENES] or None
 
     def fit(self, method: str, data: list[Genome]) -> GeneModel:
-        return GeneModel.train(data, method, seed=self.seed, verbose=False)
+        return GeneModel.train(data, method, introns=self.has_introns, seed=self.seed, verbose=False)
 
     def predict(self, model: GeneModel, data: list[Genome]) -> list[Gene]:
         return find_genes(data[0], mode="single", model=model, threads=self.threads)
 
     def outcome(self, model: GeneModel, train: list[Genome], test: list[Genome], predicted: list[Gene]) -> GeneOutcome:
-        return GeneOutcome(test[0].genes, predicted, test[0].lengths)
+        return GeneOutcome(test[0].genes, predicted, test[0].lengths, "exon" if self.has_introns else "stop")
 
     def units(self, model: GeneModel, test: list[Genome]) -> Array:
         return self.outcome(model, [], test, self.predict(model, test)).units

@@ -92,7 +92,8 @@ class Comparison:
             "p against best": lambda result: _p_value(result["p_value"]),
         }
         if "exact" in self.results[0]:
-            columns["Exact F1"] = lambda result: percent(result["exact"]["f1"])
+            whole = "gene" if self.task.metric == "Exon F1" else "exact"
+            columns[f"{whole.capitalize()} F1"] = lambda result: percent(result[whole]["f1"])
             columns["Nucleotide F1"] = lambda result: percent(result["nucleotide"]["f1"])
         elif all(result.get("unseen_accuracy") is not None for result in self.results):
             columns["Unseen accuracy"] = lambda result: percent(result["unseen_accuracy"])

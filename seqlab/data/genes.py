@@ -1,7 +1,10 @@
 """Plain data: a gene and its parts."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from itertools import accumulate, chain, pairwise
 from typing import NamedTuple
+
+SHORTEST_INTRON = 20
 
 
 class Part(NamedTuple):
@@ -43,16 +46,22 @@ class Gene(NamedTuple):
     table : int, optional
         The NCBI number of its genetic code.
     confidence : float, optional
-        The probability that there is a gene with this stop.
+        The probability that there is a gene with this stop; or, from a model with introns, with all these exons.
     start_confidence : float, optional
         The probability that there is one with this stop and this start.
     joined : tuple of Part, optional
         Its parts if it has several, as a spliced or frameshifted gene does. `Gene.of_parts` fills this in.
+    exon_confidences : tuple of float, optional
+        From a model with introns: for each part, the probability that there is an exon with both its ends.
 
     Attributes
     ----------
     parts : tuple of Part
         One or more, in the order in which they are read.
+    phases : list of int
+        For each part, the bases before its first whole codon.
+    intron_lengths : list of int
+        The bases between its parts, from left to right.
     length : int
         The bases in all its parts.
     partial : bool
@@ -78,6 +87,7 @@ class Gene(NamedTuple):
     confidence: float | None = None
     start_confidence: float | None = None
     joined: tuple[Part, ...] = ()
+    exon_confidences: tuple[float, ...] = ()
 
     @classmethod
     def of_parts(cls, contig: str, parts: Sequence[tuple[int, int, str]]) -> Gene:
@@ -103,6 +113,14 @@ class Gene(NamedTuple):
     @property
     def parts(self) -> tuple[Part, ...]:
         return self.joined or (Part(self.start, self.end, self.strand),)
+
+    @property
+    def phases(self) -> list[int]:
+        return [read % 3 for read in accumulate((start - end for start, end, _ in self.parts[:-1]), initial=0)]
+
+    @property
+    def intron_lengths(self) -> list[int]:
+        return [after.start - before.end for before, after in pairwise(self.joined[:: 1 if self.strand == "+" else -1])]
 
     @property
     def length(self) -> int:
@@ -181,6 +199,53 @@ class StartSite(NamedTuple):
     codon: str | None
     motif: str | None
     spacer: int | None
+
+
+class Intron(NamedTuple):
+    """An intron that RNA-seq has shown. Its strand is read from the DNA.
+
+    Parameters
+    ----------
+    contig : str
+        The name of its sequence.
+    start, end : int
+        Positions on the forward strand, counted from 0: `sequence[start:end]` holds it.
+    reads : int, default 1
+        How many reads span it.
+
+    Examples
+    --------
+    >>> from seqlab.bio import Intron
+    >>> Intron("contig1", 120, 185, reads=40).end
+    185
+    """
+
+    contig: str
+    start: int
+    end: int
+    reads: int = 1
+
+
+def have_introns(genes: Sequence[Gene], fewest: int = 10) -> bool:
+    """A prokaryote may have a few genes in parts. Baker's yeast has introns in 5% of its genes."""
+    n_spliced = sum(max(gene.intron_lengths) >= SHORTEST_INTRON for gene in genes if gene.joined)
+    return n_spliced >= max(fewest, len(genes) / 50)
+
+
+def loci(genes: Iterable[Gene]) -> list[list[Gene]]:
+    """The transcripts of each gene: those that share a start, a stop or a splice site, directly or through others."""
+    groups: dict[tuple[str, str, int, bool], list[Gene]] = {}
+
+    def sites(gene: Gene) -> list[tuple[str, str, int, bool]]:
+        return [(gene.contig, strand, at, at == end) for start, end, strand in gene.parts for at in (start, end)]
+
+    for gene in genes:
+        met = {id(groups[site]): groups[site] for site in sites(gene) if site in groups}
+        largest, *others = sorted(met.values(), key=len, reverse=True) or [[]]
+        for each in [*chain(*others), gene]:
+            largest.append(each)
+            groups |= dict.fromkeys(sites(each), largest)
+    return list({id(group): group for group in groups.values()}.values())
 
 
 def trimmed(parts: Sequence[Part], upstream: int, downstream: int = 0) -> list[Part]:

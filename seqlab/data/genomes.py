@@ -70,9 +70,9 @@ class Genome:
         Genome
             With the genes that lie in the stretches. A contig is named as in `contig1:3-11`, counting from 1.
         """
-        draft, near = Genome({}), [_Index(self.genes), _Index(self.pseudogenes)]
+        draft, near = Genome({}), [GeneIndex(self.genes), GeneIndex(self.pseudogenes)]
         for contig, first, last in places:
-            name = f"{contig}:{first + 1}-{last}"
+            name = piece_name(contig, first, last)
             draft.sequences[name] = self.sequences[contig][first:last]
             for index, cut in zip(near, (draft.genes, draft.pseudogenes), strict=True):
                 touching = index.touching(contig, first + 6, last - 6)
@@ -141,6 +141,10 @@ class Genome:
         return f"<Genome of {len(self.sequences):,} contigs, {self.size:,} bases, {len(self.genes):,} genes>"
 
 
+def piece_name(contig: str, first: int, last: int) -> str:
+    return f"{contig}:{first + 1}-{last}"
+
+
 def in_batches(parts: Iterable[Genome], source: str = "The DNA") -> Iterator[Genome]:
     """The same contigs, without their genes, in batches that are worth a thread's while."""
     batch, size = Genome({}), 0
@@ -158,7 +162,7 @@ def in_batches(parts: Iterable[Genome], source: str = "The DNA") -> Iterator[Gen
         yield batch
 
 
-class _Index:
+class GeneIndex:
     """Genes by their places."""
 
     def __init__(self, genes: list[Gene]) -> None:

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from seqlab.arrays import Array, bounds_from
-from seqlab.data.genes import Gene
+from seqlab.data.genes import Gene, loci
 from seqlab.errors import DataError
 from seqlab.matches import Matches
 
@@ -19,30 +19,38 @@ class GeneOutcome(NamedTuple):
     reference: list[Gene]
     predicted: list[Gene]
     lengths: dict[str, int]
+    by: str = "stop"  # what the main score matches: that, or "exon"
 
     @classmethod
     def joined(cls, parts: Sequence[GeneOutcome]) -> GeneOutcome:
         reference, predicted = [g for part in parts for g in part.reference], [g for p in parts for g in p.predicted]
-        return cls(reference, predicted, {name: size for part in parts for name, size in part.lengths.items()})
+        lengths = {name: size for part in parts for name, size in part.lengths.items()}
+        return cls(reference, predicted, lengths, parts[0].by)
 
     @property
     def units(self) -> Array:
-        """Matches by 3' end in each stretch of the genome: see `resampling.py`."""
+        """Matches in each stretch of the genome: see `resampling.py`."""
         firsts = bounds_from(np.array([size // STRETCH + 1 for size in self.lengths.values()]))
-        offsets, key = dict(zip(self.lengths, firsts, strict=False)), gene_keys(self.lengths)["stop"]
-        wanted, found = set(map(key, self.reference)), set(map(key, self.predicted))
+        offsets, wanted, found = dict(zip(self.lengths, firsts, strict=False)), *map(self.marks, self[:2])
         places = (
-            [offsets[contig] + at // STRETCH for contig, _, at in each] for each in (wanted & found, wanted, found)
+            [offsets[contig] + at // STRETCH for contig, _, at, *_ in each] for each in (wanted & found, wanted, found)
         )
         return np.column_stack([np.bincount(np.array(each, int), minlength=firsts[-1]) for each in places])
 
+    def marks(self, genes: list[Gene]) -> set[Any]:
+        """What the main score matches. Each begins with a contig, a strand and a position."""
+        return exons_of(genes) if self.by == "exon" else set(map(gene_keys(self.lengths)["stop"], genes))
+
     def scores(self) -> dict[str, Any]:
-        scores = gene_scores(*self)
-        return {"f1": scores["stop"]["f1"]} | scores
+        scores = gene_scores(self.reference, self.predicted, self.lengths)
+        return {"f1": scores[self.by]["f1"]} | scores
 
 
 def gene_scores(reference: list[Gene], predicted: list[Gene], lengths: Mapping[str, int]) -> dict[str, Any]:
-    """By 3' end, by both ends and by nucleotide; the strand must always be right. A length of 0 is unknown."""
+    """By 3' end, by both ends, by exon, by gene and by nucleotide. The strand must always be right.
+
+    A length of 0 is unknown.
+    """
     if not reference:
         raise DataError("The reference has no genes (CDS) to score against.")
     scores: dict[str, Any] = {}
@@ -52,8 +60,21 @@ def gene_scores(reference: list[Gene], predicted: list[Gene], lengths: Mapping[s
         # A predicted gene counts as short if the reference gene that it matches is.
         short = {place for place, gene in (found | wanted).items() if gene.length < SHORT}
         scores[f"short_{name}"] = Matches.of(wanted.keys() & short, found.keys() & short).scores()
+    scores["exon"] = Matches.of(exons_of(reference), exons_of(predicted)).scores()
+    scores["gene"] = _gene_matches(reference, predicted, gene_keys(lengths)["exact"]).scores()
     n_wanted, n_found, n_either = (_covered(genes, lengths) for genes in (reference, predicted, reference + predicted))
     return scores | {"nucleotide": Matches(n_wanted + n_found - n_either, n_wanted, n_found).scores()}
+
+
+def exons_of(genes: Iterable[Gene]) -> set[tuple[str, str, int, int]]:
+    """The distinct coding exons of all transcripts."""
+    return {(gene.contig, strand, start, end) for gene in genes for start, end, strand in gene.parts}
+
+
+def _gene_matches(reference: list[Gene], predicted: list[Gene], key: Callable[[Gene], Any]) -> Matches:
+    """A gene is right if one of its transcripts equals any of the other side's."""
+    shared, sides = set(map(key, reference)) & set(map(key, predicted)), (loci(reference), loci(predicted))
+    return Matches(min(sum(not shared.isdisjoint(map(key, each)) for each in side) for side in sides), *map(len, sides))
 
 
 def gene_keys(lengths: Mapping[str, int]) -> dict[str, Callable[[Gene], Any]]:

@@ -38,12 +38,12 @@ def _pack(file: PathLike | BinaryIO, state: State) -> None:
     with zipfile.ZipFile(file, "w", zipfile.ZIP_ZSTANDARD, compresslevel=7) as archive:
         for name, array in _members(state).items():
             # Hashes would not shrink, and an encoder's weights hardly.
-            archive.compression = zipfile.ZIP_STORED if _is_dense(array) else zipfile.ZIP_ZSTANDARD
+            archive.compression = zipfile.ZIP_STORED if _is_incompressible(array) else zipfile.ZIP_ZSTANDARD
             with archive.open(name + ".npy", "w", force_zip64=True) as member:
                 np.lib.format.write_array(member, array, allow_pickle=False)
 
 
-def _is_dense(array: Array) -> bool:
+def _is_incompressible(array: Array) -> bool:
     return array.dtype == np.uint64 or (array.dtype == np.float16 and array.ndim > 1)
 
 

@@ -4,27 +4,28 @@ import os
 from collections import Counter
 from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import ExitStack
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import IO, NamedTuple
 
-from seqlab.bio.finding import as_genome, find_in_batches
+from seqlab.bio.finding import find_in_batches
 from seqlab.bio.gene_models import GeneModel
+from seqlab.bio.given import as_genome
 from seqlab.bio.products import gene_sequences, proteins
 from seqlab.bio.request import Plan, Request
 from seqlab.bio.sites import start_sites
 from seqlab.data.genes import Gene
 from seqlab.data.genomes import Genome
 from seqlab.errors import OptionError, SeqlabError
-from seqlab.io.bio import fasta, genbank, gff3
+from seqlab.io.bio import fasta, genbank, gff3, gtf
 from seqlab.io.bio.contigs import opened_contigs
 from seqlab.io.bio.gene_headers import plain_headers, prodigal_headers
 from seqlab.io.files import PathLike, check_outputs, is_standard_output, suffix_of, writing_text
 from seqlab.native.threads import ordered_map
 
-FORMATS = {"gff3": ".gff3", "genbank": ".gbk"}
+FORMATS = {"gff3": ".gff3", "gtf": ".gtf", "genbank": ".gbk"}
 _GENBANK = ".gb", ".gbk", ".gbff", ".genbank"
-_UNWRITTEN = ".bed", ".gtf", ".fa", ".faa", ".fna", ".fasta", ".csv", ".tsv", ".json", ".jsonl", ".sco"
+_UNWRITTEN = ".bed", ".fa", ".faa", ".fna", ".fasta", ".csv", ".tsv", ".json", ".jsonl", ".sco"
 
 
 class Outputs(NamedTuple):
@@ -63,15 +64,18 @@ class GeneFinding:
 
     def run(self, source: PathLike, outputs: Outputs, before_closing: Callable[[Plan], None] | None = None) -> Result:
         """No output takes its name unless all are complete."""
-        if not self.format and (suffix := suffix_of(outputs.genes)) in _UNWRITTEN:
-            raise OptionError(f"Genes are written as GFF3 or GenBank, not as {suffix}. See --format and --proteins.")
-        is_genbank = self.format == "genbank" if self.format else suffix_of(outputs.genes) in _GENBANK
+        suffix = suffix_of(outputs.genes)
+        if not self.format and suffix in _UNWRITTEN:
+            raise OptionError(
+                f"Genes are written as GFF3, GTF or GenBank, not as {suffix}. See --format and --proteins."
+            )
+        format = self.format or ("genbank" if suffix in _GENBANK else "gtf" if suffix == ".gtf" else "gff3")
         counts, tables = Counter[str](), Counter[int | None]()
         with opened_contigs(source) as batches, ExitStack() as stack:
             files = [stack.enter_context(writing_text(path)) if path else None for path in outputs]
 
             def write(batch: Genome, genes: list[Gene]) -> None:
-                self._write(files, batch, genes, is_genbank, counts["contigs"])
+                self._write(files, batch, genes, format, counts["contigs"])
                 counts.update(contigs=len(batch.sequences), bases=batch.size, genes=len(genes))
                 counts.update(partial=sum(gene.partial for gene in genes))
                 tables.update(gene.table for gene in genes)
@@ -86,15 +90,15 @@ class GeneFinding:
                 before_closing(plan)
         return Result(plan, counts, tables)
 
-    def _write(
-        self, files: list[IO[str] | None], batch: Genome, genes: list[Gene], is_genbank: bool, n_before: int
-    ) -> None:
+    def _write(self, files: list[IO[str] | None], batch: Genome, genes: list[Gene], format: str, n_before: int) -> None:
         of_genes, of_proteins, of_nucleotides = files
         sites = start_sites(batch, genes)
-        translated = proteins(batch, genes) if of_proteins or is_genbank else []
+        translated = proteins(batch, genes) if of_proteins or format == "genbank" else []
         sequences = gene_sequences(batch, genes) if of_nucleotides or (of_proteins and self.like_prodigal) else []
         assert of_genes
-        if is_genbank:
+        if format == "gtf":
+            of_genes.writelines(gtf.format_genes(batch, genes))
+        elif format == "genbank":
             of_genes.write(genbank.format_genes(batch, genes, sites, translated))
         else:
             of_genes.write(gff3.VERSION * (not n_before) + "".join(gff3.format_genes(batch, genes, sites)))
@@ -116,13 +120,11 @@ class GeneFinding:
             raise OptionError("With several genomes, -o names a folder, which gets a file for each.")
         outputs = [folders.within(source, self.format) for source in sources]
         for folder in filter(None, folders):
-            if os.path.isfile(folder) or (suffix_of(folder) in (*_GENBANK, *_UNWRITTEN, ".gff", ".gff3")):
+            if os.path.isfile(folder) or (suffix_of(folder) in (*_GENBANK, *_UNWRITTEN, ".gff", ".gff3", ".gtf")):
                 raise OptionError(f"With several genomes, each output is a folder, which {folder} is not.")
             os.makedirs(folder, exist_ok=True)
         check_outputs([path for each in outputs for path in each], *sources, *inputs)
-        alone = GeneFinding(
-            self.request._replace(threads=1), self.model, self.circular, self.format, self.like_prodigal
-        )
+        alone = replace(self, request=self.request._replace(threads=1))
 
         def run(k: int) -> Result | SeqlabError:
             try:

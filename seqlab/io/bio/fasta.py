@@ -21,7 +21,8 @@ class Record(NamedTuple):
 
     @property
     def letters(self) -> str:
-        return "".join(self.body.split())
+        joined = self.body.replace("\n", "")  # Splitting a chromosome into its lines would take twice the memory.
+        return "".join(joined.split())
 
 
 def looks_like_fasta(first_line: str) -> bool:
@@ -55,7 +56,8 @@ def _between_marks(blocks: Iterable[str], name: str) -> Iterator[list[str]]:
             *texts, rest = "".join(parts).split("\n>")
             parts, size = [rest], len(rest)
             yield texts
-    yield ["".join(parts)]
+    parts = ["".join(parts)]
+    yield parts
 
 
 def by_id(blocks: Iterable[str], name: str) -> dict[str, Record]:

@@ -71,7 +71,8 @@ def format_genes(genome: Genome, genes: list[Gene], sites: list[StartSite], prot
         marks = {"molecule_type": "DNA", "topology": "circular" if name in genome.circular else "linear"}
         records[name] = SeqRecord(Seq(letters), name, name, "genes predicted by seqlab", annotations=marks)
     for gene, id_, site, protein in zip(genes, gene_ids(genes), sites, proteins, strict=True):
-        note = site_marks(site) + ("" if gene.confidence is None else f";confidence={gene.confidence:.3f}")
+        notes = [] if gene.exon_confidences else [site_marks(site)]
+        note = ";".join(notes + ([] if gene.confidence is None else [f"confidence={gene.confidence:.3f}"]))
         qualifiers = {"locus_tag": id_, "transl_table": gene.table, "note": note, "translation": protein}
         record = records[gene.contig]
         record.features.append(SeqFeature(_location(gene, len(record)), "CDS", qualifiers=qualifiers))

@@ -1,4 +1,4 @@
-"""Opens a genome as FASTA, GenBank or GFF3, by its first line."""
+"""Opens a genome as FASTA, GenBank, GFF3 or GTF, by its first line."""
 
 import os
 import re
@@ -9,7 +9,7 @@ from typing import NamedTuple
 from seqlab.data.genes import Gene
 from seqlab.data.genomes import Genome, name_matcher
 from seqlab.errors import DataError
-from seqlab.io.bio import fasta, genbank, gff3
+from seqlab.io.bio import fasta, genbank, gff_reading
 from seqlab.io.files import PathLike, display_name, read_blocks, suffix_of
 
 LARGEST_FILE = 1_000_000_000
@@ -17,6 +17,7 @@ _CIRCULAR = re.compile(
     r"\bcircular\b(?! ?[=:] ?(false|no?\b))|complete (genome|chromosome)|(plasmid|chromosome)\b.{0,200}complete seq"
 )
 _NOT_CIRCULAR = re.compile(r"\blinear\b|(non|not)[ _-]?circular|(in|near|nearly )-?complete")
+_STOPS = {"+": ("TAA", "TAG", "TGA"), "-": ("TTA", "CTA", "TCA")}
 _COMMENTS = re.compile(r"(?:\s*+[#;].*+)*+\s*")
 
 
@@ -83,7 +84,7 @@ def read_comparable(reference: PathLike, predicted: PathLike) -> tuple[list[Gene
 
 def _marked(file: _File) -> _File:
     if file.format == "fasta":
-        raise DataError(f"{file.name} is FASTA, which marks no genes. They come from a GFF3 or GenBank file.")
+        raise DataError(f"{file.name} is FASTA, which marks no genes. They come from a GFF3, GTF or GenBank file.")
     return file
 
 
@@ -93,7 +94,26 @@ def _with_genes(file: _File, annotation: _File) -> Genome:
     lengths = file.genome.lengths
     marked = annotation.genome.renamed(lengths, annotation.name, file.name)
     genome = replace(marked, sequences=file.genome.sequences, circular=file.genome.circular | marked.circular)
-    return _unwrapped(genome, lengths, annotation)
+    return _with_stops(_unwrapped(genome, lengths, annotation))
+
+
+def _with_stops(genome: Genome) -> Genome:
+    """Some annotations end each CDS before its stop codon, and have no line for that."""
+
+    def has_stop(gene: Gene, beyond: int) -> bool:
+        start, end, strand = gene.parts[-1]
+        first = end + beyond - 3 if strand == "+" else start - beyond
+        return first >= 0 and genome.sequences[gene.contig][first : first + 3].upper() in _STOPS[strand]
+
+    def extended(gene: Gene) -> Gene:
+        start, end, strand = gene.parts[-1]
+        last = (start, end + 3, strand) if strand == "+" else (start - 3, end, strand)
+        return gene.with_parts([*gene.parts[:-1], last])._replace(lacks_stop=False)
+
+    lacking = {gene for gene in genome.genes if has_stop(gene, 3) and not has_stop(gene, 0)}
+    if len(lacking) <= max(2, len(set(genome.genes)) / 2):  # One or two may be chance.
+        return genome
+    return replace(genome, genes=[extended(gene) if gene in lacking else gene for gene in genome.genes])
 
 
 def _unwrapped(genome: Genome, lengths: dict[str, int], file: _File) -> Genome:
@@ -103,7 +123,7 @@ def _unwrapped(genome: Genome, lengths: dict[str, int], file: _File) -> Genome:
     def checked(gene: Gene) -> Gene:
         length = lengths[gene.contig]
         if gene.joined and length and is_gff3:
-            gene = gff3.over_origin(gene, length, gene.contig in genome.circular)
+            gene = gff_reading.over_origin(gene, length, gene.contig in genome.circular)
         end = gene.end + length * (gene.end <= gene.start)
         if length and not gene.start < min(length, end) <= end <= gene.start + length:
             place = f"{gene.start + 1} to {gene.end} of {gene.contig}, which has {length:,} bases"
@@ -147,5 +167,5 @@ def _parsed(given: Iterable[str], name: str, annotated: bool) -> _File:
         found = f"starts with {opening.strip()!r:.40}" if opening.strip() else "is empty"
         raise DataError(f"{name} {found}. FASTA starts with >, GenBank with LOCUS, and GFF3 has columns between tabs.")
     else:
-        return _File(name, "gff3", *gff3.read_genome("".join(blocks), name))
+        return _File(name, "gff3", *gff_reading.read_genome("".join(blocks), name))
     return _File(name, format, genome, genome.lengths)

@@ -7,7 +7,7 @@ import numpy as np
 from seqlab.arrays import Array
 from seqlab.bio.codes import GeneticCode, genetic_code
 from seqlab.bio.dna import N_TRIPLETS
-from seqlab.bio.finder.starts import CONTEXT, N_SIGNALS
+from seqlab.bio.prokaryote.starts import CONTEXT, N_SIGNALS
 from seqlab.native.simd import LANES
 from seqlab.state import State, require, stored_array
 

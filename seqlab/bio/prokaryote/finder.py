@@ -8,13 +8,13 @@ import numpy as np
 
 from seqlab.bio.annotated import Annotated
 from seqlab.bio.codes import GeneticCode, genetic_code
-from seqlab.bio.finder.detection import CodeDetector
-from seqlab.bio.finder.organism import Organism
-from seqlab.bio.finder.planning import Planner
-from seqlab.bio.finder.prepared import Prepared
-from seqlab.bio.finder.priors import Priors
-from seqlab.bio.finder.self_training import Round, call_genes, scored, self_train
-from seqlab.bio.finder.weights import SIZE, FinderWeights, from_first_layout
+from seqlab.bio.prokaryote.detection import CodeDetector
+from seqlab.bio.prokaryote.organism import Organism
+from seqlab.bio.prokaryote.planning import Planner
+from seqlab.bio.prokaryote.prepared import Prepared
+from seqlab.bio.prokaryote.priors import Priors
+from seqlab.bio.prokaryote.self_training import Round, call_genes, scored, self_train
+from seqlab.bio.prokaryote.weights import SIZE, FinderWeights, from_first_layout
 from seqlab.bio.request import Found, Plan, Request
 from seqlab.bio.sample import Sample
 from seqlab.bio.strands import Strands
@@ -23,7 +23,7 @@ from seqlab.data.genomes import Genome
 from seqlab.errors import OptionError
 from seqlab.state import State, require, stored_array
 from seqlab.training.passes import run_passes
-lazy from seqlab.bio.finder.learning import learn_finder
+lazy from seqlab.bio.prokaryote.learning import learn_finder
 
 
 class Finder:

@@ -3,11 +3,11 @@
 import numpy as np
 
 from seqlab.arrays import Array
-from seqlab.bio.finder import starts
-from seqlab.bio.finder.candidate_features import CandidateFeatures, FrameFeatures, StartFeatures
-from seqlab.bio.finder.coding import BY_CODON, FLANK, IN_FRAME, SHADOWS, flank_odds, stop_rate, sum_along
-from seqlab.bio.finder.organism import Organism
-from seqlab.bio.finder.prepared import Prepared
+from seqlab.bio.prokaryote import starts
+from seqlab.bio.prokaryote.candidate_features import CandidateFeatures, FrameFeatures, StartFeatures
+from seqlab.bio.prokaryote.coding import BY_CODON, FLANK, IN_FRAME, SHADOWS, flank_odds, stop_rate, sum_along
+from seqlab.bio.prokaryote.organism import Organism
+from seqlab.bio.prokaryote.prepared import Prepared
 
 
 def features_of(prepared: Prepared, organism: Organism) -> CandidateFeatures:

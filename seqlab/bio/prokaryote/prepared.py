@@ -8,11 +8,11 @@ import numpy as np
 
 from seqlab.arrays import Array
 from seqlab.bio.codes import GeneticCode
-from seqlab.bio.finder.coding import stop_rate
-from seqlab.bio.finder.priors import Priors
-from seqlab.bio.finder.starts import Background, contexts_of
-from seqlab.bio.finder.weights import FAR
 from seqlab.bio.orfs import Candidates
+from seqlab.bio.prokaryote.coding import stop_rate
+from seqlab.bio.prokaryote.priors import Priors
+from seqlab.bio.prokaryote.starts import Background, contexts_of
+from seqlab.bio.prokaryote.weights import FAR
 from seqlab.bio.strands import Strands, forward_spans
 from seqlab.lattice.segments import Segments
 
@@ -90,7 +90,8 @@ class Prepared:
     def _segments(self) -> Segments:
         lefts, rights, reverse = self.spans
         apart = FAR * self.strands.contigs_at(lefts)  # Genes of different contigs are no neighbours.
-        return Segments(lefts + apart, rights + apart, reverse.astype(np.int64), lefts).only(self.order)
+        kinds = reverse.astype(np.int64)
+        return Segments(lefts + apart, rights + apart, kinds, kinds, lefts).only(self.order)
 
     def segments(self, scores: Array) -> Segments:
         """In the order `self.order`."""

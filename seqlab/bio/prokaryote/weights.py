@@ -5,14 +5,14 @@ import math
 import numpy as np
 
 from seqlab.arrays import Array
-from seqlab.bio.finder.candidate_features import CandidateFeatures, FrameFeatures, StartFeatures
+from seqlab.bio.prokaryote.candidate_features import CandidateFeatures, FrameFeatures, StartFeatures
 from seqlab.lattice.segments import Joins
 
 N_HIDDEN = 32
 OVERLAP, FAR = 150, 200
 # A join's score is linear between these gaps, and 0 from FAR on. Overlaps of 1 and 4 bases are the commonest.
 _KNOTS = [-OVERLAP, -90, -60, -35, -20, -10, -5, -4, -3, -2, -1, 0, 3, 8, 14, 20, 30, 45, 70, 110, FAR]
-_BETWEEN_KNOTS = np.array([np.interp(np.arange(-OVERLAP, FAR + 1), _KNOTS, row) for row in np.eye(len(_KNOTS))[:-1]])
+_BETWEEN_KNOTS = np.array([np.interp(np.arange(-OVERLAP, FAR), _KNOTS, row) for row in np.eye(len(_KNOTS))[:-1]])
 _ORIENTATIONS = np.array([[0, 1], [2, 0]])  # By the two strands: in line, tail to tail, head to head.
 _SHAPES = (N_HIDDEN, len(FrameFeatures._fields)), (N_HIDDEN,), (len(StartFeatures._fields),), (3, len(_BETWEEN_KNOTS))
 _SIZES = list(map(math.prod, _SHAPES))
@@ -35,7 +35,8 @@ class FinderWeights:
 
     @property
     def joins(self) -> Joins:
-        return Joins((self.gaps @ _BETWEEN_KNOTS)[_ORIENTATIONS], OVERLAP, np.zeros(2), np.zeros(2))
+        near, no_decay = self.gaps @ _BETWEEN_KNOTS, np.zeros(1)
+        return Joins(_ORIENTATIONS, near, np.zeros((len(near), 1)), no_decay, OVERLAP, np.zeros(2), np.zeros(2))
 
     def scores(self, features: CandidateFeatures) -> Array:
         blocks = np.split(features.by_frame, range(_BLOCK, features.by_frame.shape[1], _BLOCK), axis=1)
@@ -52,7 +53,7 @@ class FinderWeights:
         pooled = np.bincount(features.frames, by_score, hidden.shape[1]).astype(hidden.dtype)
         gradient.starts[:], gradient.outer[:] = features.by_start @ by_score, hidden @ pooled
         gradient.inner[:] = ((hidden > 0) * pooled) @ features.by_frame.T * self.outer[:, None]
-        np.add.at(gradient.gaps, _ORIENTATIONS, by_join @ _BETWEEN_KNOTS.T)
+        gradient.gaps[:] = by_join @ _BETWEEN_KNOTS.T
         return gradient.flat
 
 

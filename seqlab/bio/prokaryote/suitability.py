@@ -1,10 +1,12 @@
 """Recognises DNA that has no genes like a prokaryote's, where the finder would be confidently wrong."""
 
+from itertools import pairwise
+
 import numpy as np
 
 from seqlab.arrays import Array
 from seqlab.bio import dna
-from seqlab.bio.finder.survey import Survey
+from seqlab.bio.prokaryote.survey import Survey
 from seqlab.data.genes import Gene
 from seqlab.data.genomes import Genome
 
@@ -30,3 +32,10 @@ def is_sparse(genes: list[Gene], genome: Genome) -> bool:
     total = sum(len(letters) - dna.encode_plainly(letters).count(dna.ANY_BASE) for letters in roomy.values())
     least, least_long = (total * np.interp(total, SIZES, shares) for shares in (IN_GENES, IN_LONG_GENES))
     return bool(total >= SIZES[0] and sizes.sum() < least and sizes[sizes >= LONG_GENE].sum() < least_long)
+
+
+def is_packed(genes: list[Gene], genome: Genome) -> bool:
+    """Whether genes fill the DNA and abut, as in operons. The two shares add up to 1 or more in 25 prokaryotes."""
+    gaps = [b.start - a.end for a, b in pairwise(genes) if (a.contig, a.strand) == (b.contig, b.strand)]
+    known = sum(len(each) - dna.encode_plainly(each).count(dna.ANY_BASE) for each in genome.sequences.values())
+    return sum(gene.length for gene in genes) / max(1, known) + sum(gap < 20 for gap in gaps) / max(1, len(gaps)) > 0.9

@@ -10,8 +10,8 @@ import numpy as np
 
 from seqlab.arrays import Array
 from seqlab.bio.dna import CODONS, N_TRIPLETS
-from seqlab.bio.finder.coding import CodingModels
 from seqlab.bio.orfs import Candidates
+from seqlab.bio.prokaryote.coding import CodingModels
 from seqlab.native.kernel import kernel, unsigned
 
 SITE = "AAGGAGGTG"  # It pairs with the 3' end of 16S rRNA.

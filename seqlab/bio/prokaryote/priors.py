@@ -9,12 +9,12 @@ from seqlab.arrays import Array
 from seqlab.bio.annotated import Annotated
 from seqlab.bio.codes import GeneticCode
 from seqlab.bio.dna import GC_COUNTS, N_TRIPLETS, triplets_of
-from seqlab.bio.finder import codon_network, starts
-from seqlab.bio.finder.coding import CodingModels, CodonPrior, lane_table
-from seqlab.bio.finder.codon_network import Batch, CodonNetwork, fragments_of, learn_network
-from seqlab.bio.finder.organism import Organism
-from seqlab.bio.finder.starts import Background, StartUsage, contexts_of
 from seqlab.bio.orfs import Candidates
+from seqlab.bio.prokaryote import codon_network, starts
+from seqlab.bio.prokaryote.coding import CodingModels, CodonPrior, lane_table
+from seqlab.bio.prokaryote.codon_network import Batch, CodonNetwork, fragments_of, learn_network
+from seqlab.bio.prokaryote.organism import Organism
+from seqlab.bio.prokaryote.starts import Background, StartUsage, contexts_of
 from seqlab.bio.strands import SPACE
 from seqlab.state import State, require, stored_array
 

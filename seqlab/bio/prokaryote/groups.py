@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from seqlab.arrays import Array
-from seqlab.bio.finder.detection import RARITY
-from seqlab.bio.finder.survey import Survey
+from seqlab.bio.prokaryote.detection import RARITY
+from seqlab.bio.prokaryote.survey import Survey
 
 # The squared distance between two signatures of one genome is seldom over SPREAD + NOISE / bases, for each of them.
 SPREAD, NOISE = 0.012, 60.0

@@ -13,8 +13,8 @@ from seqlab.arrays import Array
 from seqlab.bio.annotated import Annotated
 from seqlab.bio.codes import BACTERIAL, GeneticCode, genetic_code, standard_synonyms
 from seqlab.bio.dna import GC_COUNTS
-from seqlab.bio.finder.coding import lane_table, sum_along
 from seqlab.bio.orfs import Candidates
+from seqlab.bio.prokaryote.coding import lane_table, sum_along
 from seqlab.native.kernel import kernel, single
 from seqlab.native.rows import add_row
 from seqlab.training.adam import adam

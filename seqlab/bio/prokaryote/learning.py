@@ -9,12 +9,12 @@ import numpy as np
 
 from seqlab.arrays import Array
 from seqlab.bio.annotated import Annotated
-from seqlab.bio.finder.candidate_features import CandidateFeatures
-from seqlab.bio.finder.organism import Organism
-from seqlab.bio.finder.prepared import Prepared
-from seqlab.bio.finder.priors import FEWEST_FOR_NETWORK, Priors, Summary, gc_level
-from seqlab.bio.finder.self_training import HOPELESS, Round, scored, self_train
-from seqlab.bio.finder.weights import SIZE, FinderWeights
+from seqlab.bio.prokaryote.candidate_features import CandidateFeatures
+from seqlab.bio.prokaryote.organism import Organism
+from seqlab.bio.prokaryote.prepared import Prepared
+from seqlab.bio.prokaryote.priors import FEWEST_FOR_NETWORK, Priors, Summary, gc_level
+from seqlab.bio.prokaryote.self_training import HOPELESS, Round, scored, self_train
+from seqlab.bio.prokaryote.weights import SIZE, FinderWeights
 from seqlab.bio.strands import Strands
 from seqlab.data.genomes import Genome
 from seqlab.lattice.segments import Segments, segment_posterior
@@ -133,6 +133,6 @@ def loss(weights: FinderWeights, batch: LabelledCandidates) -> tuple[float, Arra
     told = segment_posterior(segments._replace(scores=scores[live] + segments.scores), joins, True)
     by_score = np.zeros_like(scores)
     by_score[live] = free.marginals - told.marginals
-    gradient = weights.gradient(batch.features, by_score, free.join_counts - told.join_counts)
+    gradient = weights.gradient(batch.features, by_score, free.join_counts.near - told.join_counts.near)
     n_genes = len(np.unique(batch.features.frames[batch.segments.scores > 0]))
     return free.log_total - told.log_total + FOR_GENE * n_genes, gradient

@@ -9,13 +9,13 @@ import numpy as np
 
 from seqlab.arrays import Array
 from seqlab.bio.codes import BACTERIAL, GeneticCode, genetic_code
-from seqlab.bio.finder.detection import CODES
-from seqlab.bio.finder.groups import NONE, Groups
-from seqlab.bio.finder.organism import Organism
-from seqlab.bio.finder.priors import gc_level
-from seqlab.bio.finder.self_training import FEWEST_BASES
-from seqlab.bio.finder.suitability import MITOCHONDRION, SPARSE, are_mitochondria, is_sparse
-from seqlab.bio.finder.survey import Survey
+from seqlab.bio.prokaryote.detection import CODES
+from seqlab.bio.prokaryote.groups import NONE, Groups
+from seqlab.bio.prokaryote.organism import Organism
+from seqlab.bio.prokaryote.priors import gc_level
+from seqlab.bio.prokaryote.self_training import FEWEST_BASES
+from seqlab.bio.prokaryote.suitability import MITOCHONDRION, SPARSE, are_mitochondria, is_sparse
+from seqlab.bio.prokaryote.survey import Survey
 from seqlab.bio.request import Found, Request
 from seqlab.bio.sample import Sample
 from seqlab.bio.strands import Strands
@@ -23,7 +23,7 @@ from seqlab.data.genes import Gene
 from seqlab.data.genomes import Genome
 from seqlab.errors import DataError
 from seqlab.native.threads import ordered_map
-lazy from seqlab.bio.finder.finder import Finder
+lazy from seqlab.bio.prokaryote.finder import Finder
 
 CLEAR = 20.0  # The log odds that tell code 4 from code 25.
 MOST = 0.9  # The share of the bases that stands for the whole input.
@@ -139,4 +139,6 @@ class Planner:
 
 def _refusal(cause: str) -> DataError:
     remedy = "To look for genes all the same, give --single or --meta, and for another code --table."
+    if cause == SPARSE:
+        remedy = f"For a eukaryote, give --species, or make a model with `genes train` and give it to -m. {remedy}"
     return DataError(f"The DNA {cause}. This finder is for bacteria, archaea and their viruses. {remedy}")

@@ -8,7 +8,7 @@ import numpy as np
 from seqlab.arrays import Array
 from seqlab.bio.codes import MYCOPLASMA
 from seqlab.bio.dna import MIRRORED, triplets_of
-from seqlab.bio.finder.detection import (
+from seqlab.bio.prokaryote.detection import (
     AT_RICH,
     CODES,
     LONGEST,

@@ -6,13 +6,13 @@ from typing import NamedTuple
 import numpy as np
 
 from seqlab.arrays import Array
-from seqlab.bio.finder import starts
-from seqlab.bio.finder.candidate_features import CandidateFeatures
-from seqlab.bio.finder.coding import CodingModels, count_pairs, lane_table
-from seqlab.bio.finder.describing import features_of
-from seqlab.bio.finder.organism import Organism
-from seqlab.bio.finder.prepared import GeneCalls, Prepared
-from seqlab.bio.finder.weights import FinderWeights
+from seqlab.bio.prokaryote import starts
+from seqlab.bio.prokaryote.candidate_features import CandidateFeatures
+from seqlab.bio.prokaryote.coding import CodingModels, count_pairs, lane_table
+from seqlab.bio.prokaryote.describing import features_of
+from seqlab.bio.prokaryote.organism import Organism
+from seqlab.bio.prokaryote.prepared import GeneCalls, Prepared
+from seqlab.bio.prokaryote.weights import FinderWeights
 from seqlab.lattice.segments import best_segments, segment_posterior
 
 STAYING = -np.inf, -8.0  # For each round of self-training, the score that a reading frame needs to stay in it.
@@ -60,7 +60,7 @@ def call_genes(prepared: Prepared, weights: FinderWeights, scores: Array, allowe
     gains = prepared.candidates.over_frames(np.add, marginals * allowed) - LEAST_CONFIDENCE + marginals / 100
     segments = prepared.segments(gains * (allowed & (marginals > 0)))
     live = np.flatnonzero(segments.scores > 0)
-    path = best_segments(segments.only(live), joins._replace(scores=np.zeros_like(joins.scores)))
+    path = best_segments(segments.only(live), joins._replace(near=np.zeros_like(joins.near)))
     return GeneCalls(prepared.order[live[path]], marginals)
 
 

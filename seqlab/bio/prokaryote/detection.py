@@ -5,9 +5,9 @@ import numpy as np
 from seqlab.arrays import Array
 from seqlab.bio.codes import BACTERIAL, MYCOPLASMA, STOP, GeneticCode, genetic_code, standard_synonyms
 from seqlab.bio.dna import EDGE, GC_COUNTS, MIRRORED, N_TRIPLETS
-from seqlab.bio.finder.coding import CodonPrior, random_triplets
-from seqlab.bio.finder.codon_network import CodonNetwork
 from seqlab.bio.orfs import Candidates
+from seqlab.bio.prokaryote.coding import CodonPrior, random_triplets
+from seqlab.bio.prokaryote.codon_network import CodonNetwork
 from seqlab.bio.strands import Strands, forward_spans
 from seqlab.native.kernel import kernel, unsigned
 from seqlab.native.simd import LANES, load, maximum, splat, store

@@ -1,0 +1,1 @@
+"""The finder of genes with introns: candidate exons, on the segment lattice."""
