@@ -6,7 +6,21 @@ from importlib import import_module
 
 os.environ["OMP_NUM_THREADS"] = os.environ["OPENBLAS_NUM_THREADS"] = os.environ["RAYON_NUM_THREADS"] = "1"
 
-SUITES = ["crf", "lbfgs", "hmm", "baum-welch", "family", "tagsets", "spans", "genes", "mixtures", "introns"]
+SUITES = [
+    "crf",
+    "lbfgs",
+    "hmm",
+    "baum-welch",
+    "hmmlearn-layer",
+    "family",
+    "tagsets",
+    "spans",
+    "genes",
+    "mixtures",
+    "introns",
+    "topology",
+    "priors",
+]
 SUITES += ["bases", "proteins"]
 SUITES += ["features", "drop-in", "reading", "documents", "document-speed", "commands", "scale", "haswell", "suggest"]
 SUITES += ["pipelines", "english", "torch-layer", "encoder-speed", "encoders", "distilling"]

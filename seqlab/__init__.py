@@ -19,11 +19,13 @@ lazy from seqlab.evaluation.predictions import score_predictions
 lazy from seqlab.models.hmm.model import HMM
 lazy from seqlab.models.hmm.naive_bayes import NaiveBayes
 lazy from seqlab.models.hmm.refined import RefinedHMM
+lazy from seqlab.models.hmm.selection import StateChoice, choose_states
 lazy from seqlab.models.pipeline.document import Document, Word
 lazy from seqlab.models.pipeline.model import Pipeline
 lazy from seqlab.workflows.distilling import distil
 lazy from seqlab.workflows.folders import read_shards, tag_folder
 lazy from seqlab.workflows.scoring import evaluate
+lazy from seqlab.workflows.segmenting import Segmentation, segment
 lazy from seqlab.workflows.suggesting import suggest
 lazy from seqlab.workflows.tagging import tag_file, tag_records
 
@@ -39,14 +41,17 @@ __all__ = [
     "Perceptron",
     "Pipeline",
     "RefinedHMM",
+    "Segmentation",
     "SeqlabError",
     "Shards",
     "Span",
+    "StateChoice",
     "Tagger",
     "Token",
     "Tokenizer",
     "Word",
     "bio",
+    "choose_states",
     "compare",
     "compare_genes",
     "distil",
@@ -58,6 +63,7 @@ __all__ = [
     "read",
     "read_shards",
     "score_predictions",
+    "segment",
     "suggest",
     "tag_file",
     "tag_folder",

@@ -1,5 +1,29 @@
 """What an HMM's states can emit."""
 
-from seqlab.scorers.emissions import Categorical, Emissions, Gaussian, Independent, Multinomial, WordEmissions
+from seqlab.scorers.emissions import (
+    Bernoulli,
+    Categorical,
+    Emissions,
+    Gaussian,
+    Independent,
+    KernelDensity,
+    Multinomial,
+    NegativeBinomial,
+    Poisson,
+    Regression,
+    WordEmissions,
+)
 
-__all__ = ["Categorical", "Emissions", "Gaussian", "Independent", "Multinomial", "WordEmissions"]
+__all__ = [
+    "Bernoulli",
+    "Categorical",
+    "Emissions",
+    "Gaussian",
+    "Independent",
+    "KernelDensity",
+    "Multinomial",
+    "NegativeBinomial",
+    "Poisson",
+    "Regression",
+    "WordEmissions",
+]

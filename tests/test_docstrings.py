@@ -9,7 +9,7 @@ from importlib import import_module
 import pytest
 from support import ROOT
 
-INTEGRATIONS = ["crfsuite", "crfsuite.metrics", "nltk", "sklearn", "spacy"]
+INTEGRATIONS = ["crfsuite", "crfsuite.metrics", "hmmlearn", "nltk", "sklearn", "spacy"]
 MODULES = ["seqlab", "seqlab.bio", "seqlab.comparison", "seqlab.emissions"]
 MODULES += [f"seqlab.integrations.{name}" for name in INTEGRATIONS]
 

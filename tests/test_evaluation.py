@@ -148,7 +148,7 @@ def test_compare_takes_genomes(command, tmp_path):
     files = ROOT / "corpora/sample.fna", ROOT / "corpora/sample.gff3"
     output = command("compare", *files, *files, "--methods", "hmm,finder", "--json", "--report", tmp_path / "page")[1]
     assert [result["nucleotide"]["f1"] > 0.9 for result in json.loads(output)["results"]] == [True, True]
-    assert 'class="exact forward"' in (tmp_path / "page").read_text()
+    assert 'class="exact forward last"' in (tmp_path / "page").read_text()
     genome = made_up_genome(60, contig=HOSTILE[0])
     comparison = seqlab.compare_genes([genome], ["hmm"])
     assert comparison.results[0]["score"] == comparison.results[0]["stop"]["f1"] > 0.8

@@ -158,6 +158,7 @@ def from_hub(hub, home, sources, **environment):
     # The library would also ask two other hosts, for a summary of the data set and to count the download.
     setup = "import datasets, time; datasets.config.USE_PARQUET_EXPORT = False; time.sleep = lambda seconds: None"
     local = {"HF_ENDPOINT": hub.url, "HF_HOME": str(home), "NO_PROXY": "127.0.0.1", "no_proxy": "127.0.0.1"}
+    local |= {"HF_HUB_ETAG_TIMEOUT": "10"}  # The library's default, whatever the machine sets.
     quiet = {"HF_UPDATE_DOWNLOAD_COUNTS": "0", "HF_HUB_DISABLE_TELEMETRY": "1"}
     return outcomes([(f"hf:o/{name}", options) for name, options in sources], setup, **local, **quiet, **environment)
 

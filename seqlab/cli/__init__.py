@@ -24,6 +24,7 @@ COMMANDS = {
     "inspect": "inspect",
     "sample": "sample",
     "score": "score",
+    "segment": "segment",
     "genes": "genes",
 }
 
@@ -39,7 +40,7 @@ class _Commands(click.Group):
 
 
 app = _Commands(
-    help="Tag text, find genes, and train, score and compare models.",
+    help="Tag text, segment signals, find genes, and train, score and compare models.",
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
 )
 

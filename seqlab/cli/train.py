@@ -38,8 +38,13 @@ from seqlab.workflows.training import Training, train_pipeline
 @click.option("--templates", metavar="FILE", help="Feature templates, one a line.")
 @click.option("--algorithm", type=click.Choice(["adagrad", "lbfgs"]), help="Default: adagrad, or lbfgs with a penalty.")
 @click.option("--max-iter", type=int, metavar="N", help="The most passes over the data.")
-@click.option("--c1", type=float, help="The L1 penalty, for lbfgs.")
+@click.option("--c1", type=float, help="The L1 penalty, for lbfgs or the Laplace prior.")
 @click.option("--c2", type=float, help="The L2 penalty, for lbfgs.")
+@click.option("--prior", type=click.Choice(["gaussian", "laplace"]), help="For an SVM: laplace gives a sparse model.")
+@click.option("--bayesian", is_flag=True, default=None, help="For a CRF: average over a posterior of the weights.")
+@click.option("--temperature", type=float, help="For a CRF: more makes it less sure. Default: by the data.")
+@click.option("--durations", metavar="N|learned", help="For a CRF or an HMM: the least length of runs, or learn them.")
+@click.option("--variational", is_flag=True, default=None, help="For an HMM without labels: variational Bayes.")
 @click.option("--order", type=int, metavar="N", help="For an HMM: how many labels back a move depends on, 1 or 2.")
 @click.option("--transition-prior", type=float, metavar="COUNT", help="For an HMM: added to every move's count.")
 @click.option("--emission-prior", type=float, metavar="COUNT", help="For an HMM: added to every word's count.")
@@ -89,6 +94,8 @@ def train(
     else:
         model = Pipeline(outputs) if outputs else class_for(method or "crf")()
     settings["templates"] = templates and "".join(read_blocks(templates)).splitlines()
+    if str(settings["durations"]).isdecimal():
+        settings["durations"] = int(settings["durations"])
     settings["tag_dictionary"] = tag_dictionary and read_tag_dictionary(tag_dictionary)
     settings["word_lists"] = {Path(path).name: read_word_list(path) for path in lists} or None
     settings["word_vectors"] = vectors and read_word_vectors(vectors)

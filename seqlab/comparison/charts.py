@@ -1,10 +1,7 @@
 """The report's two charts, as SVG images."""
 
-import base64
-import io
 from collections.abc import Mapping, Sequence
 from itertools import cycle
-from typing import Any
 
 import matplotlib
 from matplotlib.axes import Axes
@@ -12,14 +9,11 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import EngFormatter, NullFormatter, PercentFormatter
 
 from seqlab.comparison.curves import Curves
-
-_COLOURS = ["#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#6a3d9a", "#555555"]  # Okabe and Ito's
-_STYLE: Any = {"font.size": 10, "text.parse_math": False, "svg.hashsalt": "", "axes.edgecolor": "#999999"}
-_STYLE |= {"axes.spines.top": False, "axes.spines.right": False, "axes.grid": True, "grid.color": "#e8e8e8"}
+from seqlab.io.output.figures import COLOURS, STYLE, as_address
 
 
 def learning_curves(curves: Curves, methods: list[str], unit: str, metric: str) -> str:
-    with matplotlib.rc_context(_STYLE):
+    with matplotlib.rc_context(STYLE):
         axes = _lines(curves, methods)
         axes.set(xscale="log", xlabel=f"Training {unit}", ylabel=metric)
         axes.xaxis.set(major_formatter=EngFormatter(sep=""), minor_formatter=NullFormatter())
@@ -34,7 +28,7 @@ def shortfall_curves(curves: Curves, methods: list[str], unit: str, metric: str)
 
 
 def calibration(bins: Mapping[str, list[tuple[float, float]]], methods: list[str]) -> str:
-    with matplotlib.rc_context(_STYLE):
+    with matplotlib.rc_context(STYLE):
         axes = _lines(bins, methods)
         axes.axline((0, 0), (1, 1), color="#999999", linestyle=":", linewidth=1)
         axes.set(xlim=(0, 1.02), ylim=(0, 1.02), xlabel="Probability given to the label", ylabel="Share that is right")
@@ -45,7 +39,7 @@ def calibration(bins: Mapping[str, list[tuple[float, float]]], methods: list[str
 def _lines(points: Mapping[str, Sequence[tuple[float, float]]], methods: list[str]) -> Axes:
     """A method looks the same in every chart."""
     axes = Figure((4.6, 3.9), layout="constrained").subplots()
-    for name, colour, marker in zip(methods, cycle(_COLOURS), cycle("osD^vP*"), strict=False):
+    for name, colour, marker in zip(methods, cycle(COLOURS), cycle("osD^vP*"), strict=False):
         if points.get(name):
             axes.plot(*zip(*points[name], strict=True), label=name[:40], color=colour, marker=marker, ms=4, lw=1.4)
     axes.yaxis.set_major_formatter(PercentFormatter(1))
@@ -56,5 +50,4 @@ def _as_image(axes: Axes) -> str:
     figure = axes.figure
     assert isinstance(figure, Figure)
     figure.legend(loc="outside lower center", ncols=3, frameon=False)
-    figure.savefig(image := io.BytesIO(), format="svg", metadata={"Date": None, "Creator": None})
-    return "data:image/svg+xml;base64," + base64.b64encode(image.getvalue()).decode()
+    return as_address(figure)

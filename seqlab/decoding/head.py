@@ -11,7 +11,7 @@ from seqlab.arrays import Array, split
 from seqlab.data.corpus import Label
 from seqlab.data.labels import LabelIndex
 from seqlab.data.spans import Scheme
-from seqlab.lattice.chain import Chain, Lattice, PairChain
+from seqlab.lattice.chain import AnyChain, Lattice, PairChain
 from seqlab.state import State, require
 
 MAX_LABELS = 5000
@@ -41,9 +41,10 @@ class Head:
     """An output with its moves, which turn position scores into a lattice."""
 
     output: Output
-    chain: Chain | PairChain
-    quick_chain: Chain | PairChain | None = None  # for scores that are good only for the best path, if they need one
+    chain: AnyChain
+    quick_chain: AnyChain | None = None  # for scores that are good only for the best path, if they need one
     normalise: Callable[[Lattice], Lattice] | None = None  # for a model that is not normalised over whole paths
+    temperature: float = 1.0  # Probabilities come from the scores over this. It leaves the best path as it is.
 
     @cached_property
     def index(self) -> LabelIndex:
@@ -54,8 +55,15 @@ class Head:
         return np.array(self.output.classes, object)
 
     def lattice(self, scores: Array, bounds: Array, exact: bool) -> Lattice:
+        if exact and self.temperature != 1:
+            return Lattice(scores * scores.dtype.type(1 / self.temperature), bounds, self._tempered)
         lattice = Lattice(scores, bounds, self.chain.unpruned(bounds) if exact else self.quick_chain or self.chain)
         return self.normalise(lattice) if self.normalise else lattice
+
+    @cached_property
+    def _tempered(self) -> AnyChain:
+        assert not isinstance(self.chain, PairChain)
+        return self.chain.scaled(1 / self.temperature)
 
     def named(self, ids: Array, bounds: Array) -> list[list[Label]]:
         return split(self.names.take(ids).tolist(), bounds)

@@ -11,7 +11,7 @@ from seqlab.errors import InputTypeError, OptionError
 from seqlab.features.attributes import Features
 from seqlab.features.dicts import DictFeatures
 from seqlab.features.enriched import EnrichedFeatures
-from seqlab.features.residues import ALPHABETS, ResidueFeatures, alphabet_of
+from seqlab.features.residues import RESIDUE_PRESETS, ResidueFeatures, alphabet_of
 from seqlab.features.templated import TemplateFeatures
 from seqlab.features.vectors import VectorFeatures
 from seqlab.state import State
@@ -41,7 +41,7 @@ def choose_features(
 ) -> Features:
     """An extractor that has learned nothing yet. No sequence is empty."""
     token, kind = sequences[0][0], residue_kind(sequences) if templates is None else "".join(templates).strip()
-    if kind in ALPHABETS:
+    if kind in RESIDUE_PRESETS:
         return ResidueFeatures.preset(kind)
     if isinstance(token, str) or (isinstance(token, tuple) and token and isinstance(token[0], str)):
         if templates is None:

@@ -17,6 +17,7 @@ from seqlab.native.kernel import kernel, unsigned
 from seqlab.state import State, require
 
 ALPHABETS = {"dna": "ACGTUN", "protein": "ACDEFGHIKLMNPQRSTVWYX"}
+RESIDUE_PRESETS = {"dna": "dna", "protein": "protein", "membrane": "protein"}  # Each with its alphabet.
 _PRESETS = Path(__file__).parent / "presets"
 
 
@@ -71,8 +72,9 @@ class ResidueFeatures:
     tracks: list[Track]
 
     @classmethod
-    def preset(cls, alphabet: str) -> ResidueFeatures:
-        return cls.restore({"alphabet": alphabet, **tomllib.loads((_PRESETS / f"{alphabet}.toml").read_text("utf-8"))})
+    def preset(cls, name: str) -> ResidueFeatures:
+        tracks = tomllib.loads((_PRESETS / f"{name}.toml").read_text("utf-8"))
+        return cls.restore({"alphabet": RESIDUE_PRESETS[name], **tracks})
 
     @cached_property
     def _columns(self) -> tuple[Array, Array, Array]:

@@ -8,13 +8,15 @@ import numpy as np
 
 from seqlab.arrays import Array
 from seqlab.native.simd import padded
+lazy from seqlab.lattice.timed import TimedChain
 
 MOST_PAIRS = 50_000_000  # Of labels, summed over the positions of one sequence: 400 MB.
 
 
 def pad(scores: Array, dtype: type | None = None) -> Array:
     """Rows widened to whole vectors. The padding scores -inf, so no path uses it."""
-    rows = np.full((len(scores), padded(scores.shape[1])), -np.inf, dtype or scores.dtype)
+    rows = np.empty((len(scores), padded(scores.shape[1])), dtype or scores.dtype)
+    rows.fill(-np.inf)
     rows[:, : scores.shape[1]] = scores
     return rows
 
@@ -59,7 +61,7 @@ class Chain:
 
     @cached_property
     def shift(self) -> float:
-        return float(self.moves[np.isfinite(self.moves)].max(initial=0))
+        return float(self.moves.max(initial=0))
 
     @cached_property
     def factors(self) -> Array:
@@ -87,6 +89,9 @@ class Chain:
 
     def unpruned(self, bounds: Array) -> Chain:
         return self
+
+    def scaled(self, factor: float) -> Chain:
+        return Chain(self.moves * self.moves.dtype.type(factor))
 
     def without(self, banned: Array) -> Chain:
         """`banned[i, j]` forbids a move. Its last row and column are the start and the stop."""
@@ -128,9 +133,12 @@ class PairChain:
         return replace(self, histories=self.histories._replace(moves=moves, stops=stops))
 
 
+type AnyChain = Chain | PairChain | TimedChain
+
+
 class Lattice(NamedTuple):
     """A batch of sequences. A path scores the sum of its position scores and its moves."""
 
     scores: Array  # (positions, padded labels), of the same type as the chain's moves
     bounds: Array
-    chain: Chain | PairChain
+    chain: AnyChain

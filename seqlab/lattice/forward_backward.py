@@ -5,17 +5,19 @@ of the posterior rests on floored masses, and where that is not negligible the s
 """
 
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from seqlab.arrays import Array
 from seqlab.lattice.chain import Chain, Lattice
 from seqlab.native.kernel import helper, kernel
-from seqlab.native.rows import add_outer, combine_rows, fill_row, row_maximum
+from seqlab.native.rows import add_outer, add_row, combine_rows, fill_row, row_maximum, row_product
 from seqlab.native.simd import LANES, exp, lanes_above, load, lowest_bit, maximum, splat, store, total, where_above
 
 NEGLIGIBLE = 1e-12
+# A floor times a factor is still a number.
+_FLOORS: dict[type, Any] = {dtype: dtype(float(np.finfo(dtype).tiny) ** (1 / 3)) for dtype in (np.float32, np.float64)}
 
 
 class Posterior(NamedTuple):
@@ -38,28 +40,26 @@ class Scratch(NamedTuple):
     @classmethod
     def make(cls, longest: int, factors: Array, arrivals: Array, count_moves: bool = True) -> Scratch:
         dtype, width = factors.dtype.type, factors.shape[1]
-        floor = dtype(float(np.finfo(dtype).tiny) ** (1 / 3))  # So that a floor times a factor is still a number.
-        flows = np.zeros_like(arrivals if count_moves else arrivals[:0])
+        flows = np.zeros((len(arrivals) * count_moves, width), dtype)
         rows = np.empty((longest + 1, width), dtype), np.empty(longest, dtype), flows, arrivals
-        return cls(*rows, np.empty(width, np.int32), np.empty(width, dtype), floor)
+        return cls(*rows, np.empty(width, np.int32), np.empty(width, dtype), _FLOORS[dtype])
 
 
 def forward_backward(lattice: Lattice, count_moves: bool) -> tuple[Posterior, Array]:
     """Also flags the sequences whose results cannot be trusted. They add nothing to the counts."""
     scores, bounds, chain = lattice
     assert isinstance(chain, Chain)
-    lengths, n = np.diff(bounds), chain.n_labels
+    lengths, n = bounds[1:] - bounds[:-1], chain.n_labels
     scores = scores.astype(np.float64, copy=False)
     log_totals, marginals, doubtful = np.empty(len(lengths)), np.empty_like(scores), np.ones(len(lengths), np.bool_)
-    flows, counts = np.zeros((n * count_moves, scores.shape[1])), np.zeros(((n + 1) * count_moves, n + 1))
+    moves, counts = np.zeros(((n + 2) * count_moves, scores.shape[1])), np.zeros(((n + 1) * count_moves, n + 1))
     scratch = Scratch.make(lengths.max(initial=0), chain.factors, chain.arriving_factors, count_moves)
     if chain.smallest_factor > scratch.floor**2:
-        _forward_backward(scores, bounds, chain.factors, scratch, log_totals, marginals, flows, doubtful)
-        log_totals += chain.shift * (lengths + (lengths > 0))
+        _forward_backward(scores, bounds, chain.factors, tuple(scratch), log_totals, marginals, moves, doubtful)
+        if chain.shift:
+            log_totals += chain.shift * (lengths + (lengths > 0))
     if count_moves:
-        sound = ~doubtful & (lengths > 0)
-        counts[:n, :n] = flows[:, :n]
-        counts[n, :n], counts[:n, n] = marginals[np.stack([bounds[:-1], bounds[1:] - 1])[:, sound], :n].sum(axis=1)
+        counts[:, :n], counts[:n, n] = moves[:-1, :n], moves[-1, :n]
     return Posterior(log_totals, marginals, counts), doubtful
 
 
@@ -68,12 +68,13 @@ def _forward_backward(
     scores: Array,
     bounds: Array,
     factors: Array,
-    scratch: Scratch,
+    scratch_fields: tuple[Any, ...],  # Numba is slower to recognise a named tuple.
     log_totals: Array,
     marginals: Array,
     move_counts: Array,
     doubtful: Array,
 ) -> None:
+    scratch = Scratch(*scratch_fields)
     for s in range(len(bounds) - 1):
         mass = marginals[bounds[s] : bounds[s + 1]]
         log_totals[s] = forward(scores[bounds[s] : bounds[s + 1]], factors, None, scratch, mass) if len(mass) else 0.0
@@ -81,6 +82,9 @@ def _forward_backward(
         if len(mass) and log_totals[s] > -np.inf:
             doubtful[s] = backward(mass, scratch) > NEGLIGIBLE
             add_flows(move_counts, factors, scratch, 0.0 if doubtful[s] else 1.0)
+            if len(move_counts) and not doubtful[s]:  # Its last two rows are the start and the stop.
+                add_row(move_counts, len(factors) - 2, mass, 0, 1.0)
+                add_row(move_counts, len(factors) - 1, mass, len(mass) - 1, 1.0)
         else:
             for t in range(len(mass)):
                 fill_row(mass, t, 0.0)
@@ -138,16 +142,19 @@ def backward(mass: Array, scratch: Scratch) -> float:
     """Turn forward masses into marginals and flows. Returns the posterior mass that passed through floored ones."""
     n_labels, behind, last = len(scratch.arrivals), scratch.arriving, len(mass)
     doubts = splat(mass, 0)
-    fill_row(behind, last, 1.0)
+    fill_row(behind, last, 1 / scratch.totals[last - 1])
+    tiny = scratch.floor * scratch.floor * scratch.floor
     for t in range(last - 1, -1, -1):
-        sums, floored = splat(mass, 0), splat(mass, 0)
+        if t % 8 == 0:  # The marginals sum to 1 by themselves, but for rounding. Waiting for their sum would be slow.
+            scale = splat(mass, 1) / row_product(mass, t, behind, last)
+            for j in range(0, mass.shape[1], LANES):
+                store(behind, last, j, load(behind, last, j) * scale)
         for j in range(0, mass.shape[1], LANES):
-            through = load(mass, t, j) * load(behind, last, j)
-            floored = floored + (through - where_above(load(mass, t, j), scratch.floor, through))
-            store(mass, t, j, through)
-            sums = sums + through
-        doubts = doubts + floored / total(sums)
-        _normalise(mass, t, total(sums), scratch)
+            here, onward = load(mass, t, j), load(behind, last, j)
+            marginal = here * onward
+            doubts = doubts + (marginal - where_above(here, scratch.floor, marginal))
+            store(scratch.arriving, t, j, here / maximum(load(scratch.arriving, t, j), tiny) * onward)
+            store(mass, t, j, marginal)
         if t:  # p(i at t - 1, j at t) = mass[t - 1, i] * factors[i, j] * ratio[t, j]
             combine_rows(behind, last, scratch.arrivals, None, scratch.arriving[t], 0, n_labels)
             add_outer(scratch.flows, mass[t - 1], scratch.arriving, t)

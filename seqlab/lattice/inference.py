@@ -1,16 +1,20 @@
-"""Every question that can be asked of a lattice, each sent to the dense kernels or to the trellis."""
+"""Every question that can be asked of a lattice, each sent to the dense kernels or to the trellis.
+
+A chain with durations is first unfolded, and the answer folded again.
+"""
 
 import math
 from typing import NamedTuple
 
 import numpy as np
 
-from seqlab.arrays import Array, owners
+from seqlab.arrays import Array, bounds_from, owners, ranges
 from seqlab.errors import NoPathError
 from seqlab.lattice import walks
 from seqlab.lattice.chain import MOST_PAIRS, Chain, Lattice, PairChain, pad
 from seqlab.lattice.forward_backward import NEGLIGIBLE, Posterior, forward_backward
 from seqlab.lattice.pairs import pair_posterior
+from seqlab.lattice.timed import TimedChain
 from seqlab.lattice.trellis import Trellis
 from seqlab.lattice.viterbi import viterbi
 
@@ -39,6 +43,8 @@ def _has_many_pairs(lattice: Lattice) -> bool:
 def best_paths(lattice: Lattice) -> Array:
     if isinstance(lattice.chain, Chain):
         return viterbi(lattice).labels
+    if isinstance(lattice.chain, TimedChain):
+        return lattice.chain.labels.take(best_paths(lattice.chain.unfolded(lattice)))
     return n_best_paths(lattice, 1).labels[0] if _has_many_pairs(lattice) else _best_pair_paths(lattice, lattice.chain)
 
 
@@ -53,6 +59,10 @@ def _best_pair_paths(lattice: Lattice, chain: PairChain) -> Array:
 def posterior(lattice: Lattice, count_moves: bool = False) -> Posterior:
     """Exact, unless the chain is pruned. A sequence without a path has a log total of -inf."""
     scores, bounds, chain = lattice
+    if isinstance(chain, TimedChain):
+        log_totals, chances, moves = posterior(chain.unfolded(lattice), count_moves)
+        chances = np.maximum(pad(chain.folded(chances[:, : len(chain.labels)], 1)), 0)
+        return Posterior(log_totals, chances, chain.folded(chain.folded(moves, 0), 1) if count_moves else moves)
     if isinstance(chain, Chain):
         result, doubtful = forward_backward(lattice, count_moves)
     elif _has_many_pairs(lattice) and not count_moves:
@@ -60,7 +70,7 @@ def posterior(lattice: Lattice, count_moves: bool = False) -> Posterior:
     else:
         trellis = Trellis.of(lattice, False, 2 * chain.beam, chain.most)
         return _spread(trellis, scores.shape[1], count_moves)[0]
-    for s in np.flatnonzero(doubtful):
+    for s in doubtful.nonzero()[0]:
         positions = slice(bounds[s], bounds[s + 1])
         trellis = Trellis.of(Lattice(scores[positions], bounds[s : s + 2] - bounds[s], chain), False)
         log_totals, result.marginals[positions], move_counts = _spread(trellis, scores.shape[1], count_moves)[0]
@@ -110,6 +120,9 @@ def least_risk_paths(lattice: Lattice, costs: Array | None = None) -> Array:
 
 
 def n_best_paths(lattice: Lattice, n: int) -> RankedPaths:
+    if isinstance(lattice.chain, TimedChain):
+        states, chances = n_best_paths(lattice.chain.unfolded(lattice), n)
+        return RankedPaths(lattice.chain.labels.take(states), chances)
     if not _has_many_pairs(lattice):
         trellis = _trellis(lattice, True)
         require_paths(trellis.totals)
@@ -141,6 +154,8 @@ def _ranked(lattice: Lattice, trellis: Trellis, n: int, log_totals: Array) -> Ra
 
 def sample_paths(lattice: Lattice, n: int, random: np.random.Generator) -> Array:
     """(n, positions), drawn from the posterior."""
+    if isinstance(lattice.chain, TimedChain):
+        return lattice.chain.labels.take(sample_paths(lattice.chain.unfolded(lattice), n, random))
     trellis = _trellis(lattice, False)
     require_paths(trellis.totals)
     paths = np.empty((n, len(lattice.scores)), np.int32)
@@ -150,6 +165,12 @@ def sample_paths(lattice: Lattice, n: int, random: np.random.Generator) -> Array
 
 def span_probabilities(lattice: Lattice, starts: Array, offsets: Array, labels: Array) -> Array:
     """For each span, the probability that its labels, labels[offsets[i] : offsets[i + 1]], run from its start."""
+    if isinstance(chain := lattice.chain, TimedChain):  # A span may begin in any state of its first label.
+        spans, firsts = np.nonzero(labels[offsets[:-1], None] == chain.labels)
+        lengths = np.diff(offsets)[spans]
+        states = chain.walked(labels[ranges(offsets[spans], lengths)], bounds_from(lengths), firsts)
+        chances = span_probabilities(chain.unfolded(lattice), starts[spans], bounds_from(lengths), states)
+        return np.minimum(np.bincount(spans, chances, len(starts)), 1)
     trellis, chances = _trellis(lattice, False), np.zeros(len(starts))
     require_paths(trellis.totals)
     walks.walk_spans(chances, starts, offsets, labels, _spread(trellis, lattice.scores.shape[1], False)[1], trellis)
@@ -170,6 +191,8 @@ def path_rows(labels: Array, bounds: Array, contexts: Array) -> tuple[Array, Arr
 def path_scores(lattice: Lattice, labels: Array) -> Array:
     """The score of one given path through each sequence."""
     scores, bounds, chain = lattice
+    if isinstance(chain, TimedChain):
+        return path_scores(chain.unfolded(lattice), chain.walked(labels, bounds))
     moves, stops, contexts, _ = chain.histories
     arriving, leaving = path_rows(labels, bounds, contexts)
     steps = moves[arriving, labels] + scores[np.arange(len(labels)), labels]

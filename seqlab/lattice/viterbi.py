@@ -19,6 +19,7 @@ from seqlab.native.simd import (
     maximum,
     splat,
     store,
+    where_above,
 )
 
 
@@ -76,6 +77,11 @@ def find_best_paths(
             continue
         for j in range(0, scores.shape[1], LANES):
             store(best, first, j, load(scores, first, j) + load(moves, start, j))
+        if scores.shape[1] == LANES:
+            totals[s] = _follow_few(scores, first, last, moves, best, path)
+            if totals[s] == -np.inf:
+                return s
+            continue
         for t in range(first + 1, last):
             # Each row is taken relative to its maximum, so that float32 does not drift on long sequences.
             top = row_maximum(best, t - 1)
@@ -99,6 +105,37 @@ def find_best_paths(
 
 
 _viterbi = kernel(microseconds=4)(find_best_paths)
+
+
+@helper
+def _follow_few(scores: Array, first: int, last: int, moves: Array, best: Array, path: Array) -> float:
+    """For labels that fit one vector, where each step waits for the one before. Returns the best path's score.
+
+    Row `first` of `best` holds the latest scores, and the later rows back-pointers, which cost no waiting.
+    """
+    total, n_labels = 0.0, len(moves) - 2
+    for t in range(first + 1, last):
+        tops, pointers = load(moves, 0, 0) + best[unsigned(first), 0], splat(best, 0)
+        for i in range(1, n_labels):
+            rivals = load(moves, i, 0) + best[unsigned(first), unsigned(i)]
+            pointers, tops = maximum(pointers, where_above(rivals - tops, 0, splat(best, i))), maximum(tops, rivals)
+        own = row_maximum(scores, t)  # Taking it out waits for nothing, and keeps the digits of float32.
+        if own == -np.inf:
+            return own
+        total, tops = total + own, tops + (load(scores, t, 0) - own)
+        if t == first + 1 or (t - first) % 8 == 0:
+            top = largest(tops)
+            if top == -np.inf:
+                return top
+            total, tops = total + top, tops - top
+        store(best, t, 0, pointers)
+        store(best, first, 0, tops)
+    label = _best_sum(best, first, moves, n_labels + 1)
+    total += best[first, label] + moves[n_labels + 1, label]
+    for t in range(last - 1, first, -1):
+        path[unsigned(t)], label = label, int(best[unsigned(t), unsigned(label)])
+    path[first] = label
+    return total
 
 
 @helper

@@ -60,7 +60,7 @@ def explain(decoder: Decoder, tokens: Tokens, top: int, probabilistic: bool) -> 
         changed = np.where(np.arange(len(path))[near] == t, rival, path[near])
         with np.errstate(invalid="ignore"):
             margin = _window_score(lattice, near, path[near], t) - _window_score(lattice, near, changed, t)
-            reasons = [(name, float(row[label] - row[rival])) for name, row in evidence]
+            reasons = [(name, float(row[label] - row[rival]) / decoder.head.temperature) for name, row in evidence]
             reasons.append(("neighbouring labels", margin - sum(score for _, score in reasons)))
         reasons = sorted((reason for reason in reasons if abs(reason[1]) > 1e-6), key=lambda reason: -abs(reason[1]))
         explained.append({

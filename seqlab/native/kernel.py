@@ -35,7 +35,7 @@ class Kernel:
         if self.microseconds is not None:
             Kernel.allowance -= self.microseconds * (arguments[0].size + 1)
             if Kernel.allowance > 0:
-                with np.errstate(over="ignore"):  # Hashes wrap around on purpose.
+                with np.errstate(over="ignore", invalid="ignore"):  # Hashes wrap around, and -inf meets -inf.
                     return self.function(*arguments)
         Kernel.allowance = 0
         with LOADING:

@@ -7,7 +7,7 @@ from typing import Any, ClassVar, Protocol
 from seqlab.arrays import Array
 from seqlab.data.corpus import Label, Tokens
 from seqlab.features.choice import vocabulary_of
-from seqlab.lattice.chain import Chain, PairChain
+from seqlab.lattice.chain import AnyChain
 from seqlab.state import State
 from seqlab.training.optimisers import Defaults, Optimiser
 from seqlab.training.problem import Problem, Step
@@ -43,7 +43,7 @@ class Scorer(ABC):
         """The words that it was trained on, if its tokens are words."""
         return None
 
-    def fused(self, chain: Chain | PairChain) -> Fused | None:
+    def fused(self, chain: AnyChain) -> Fused | None:
         """A short cut from tokens to the best path, if it has one."""
         return None
 

@@ -49,8 +49,12 @@ def adagrad(
     outside: int = 0,
     margin: float = 0.0,
     pace: float = 1,
+    l1: float = 0.0,
 ) -> Iterator[Step]:
-    """Every other label must beat the label `outside` by `margin`, which trades precision for recall."""
+    """Every other label must beat the label `outside` by `margin`, which trades precision for recall.
+
+    `l1` weighs a penalty on the sizes of the weights, which is taken as one step at the end of each pass.
+    """
     examples, grammar, work = problem.for_online_training()
     # The fewer attributes a token has, the more each must move, and the less it can spare one.
     sample = next(examples.pieces())
@@ -69,7 +73,20 @@ def adagrad(
         for piece, order, steps in portions:
             kept = _room(piece.attributes, order, len(work.scores))
             loss += train(order, *piece, schedule, model, kept, work, shared)
+            if l1 and steps.stop == count:
+                _shrink(model, l1 * schedule.rate)
             yield Step((epoch + steps.stop / count) / epochs, loss if steps.stop == count else None)
+
+
+def _shrink(model: _Model, amount: float) -> None:
+    """The proximal step of AdaGrad (Duchi, Hazan and Singer, 2011): towards zero, and no further."""
+    weights, records = model.weights, model.records[: -len(model.moves)]
+    steps = amount * records[:, UNIT] / np.sqrt(records[:, SQUARES])
+    if len(weights.places):
+        limits = steps.repeat(np.maximum(weights.places[:, 1] - weights.places[:, 0], 0))
+        weights.sparse[:] -= weights.sparse.clip(-limits, limits)
+        steps = steps[weights.places[:, 1] < 0]
+    weights.dense[:] -= weights.dense.clip(-steps[:, None], steps[:, None])
 
 
 class FeatureSteps:

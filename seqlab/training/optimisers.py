@@ -42,11 +42,12 @@ class AdaGrad:
     dropout: float | None
     seed: int
     stretch: float = 1.0  # It multiplies the default number of passes.
+    l1: float = 0.0
 
     def steps(self, problem: Problem, defaults: Defaults, max_iter: int | None) -> Iterator[Step]:
         dropout = defaults.dropout if self.dropout is None else self.dropout
         epochs = max_iter or round(self.stretch * defaults.epochs)
-        return adagrad(problem, epochs, dropout, self.seed, *defaults.recall_margin(), defaults.pace)
+        return adagrad(problem, epochs, dropout, self.seed, *defaults.recall_margin(), defaults.pace, self.l1)
 
 
 @dataclass(frozen=True)

@@ -14,12 +14,15 @@ from seqlab.data.spans import Scheme
 from seqlab.errors import DataError
 from seqlab.features.residues import in_capitals
 from seqlab.models.hmm.evidence import Estimate, Evidence
+from seqlab.models.hmm.windows import lasting_start
 from seqlab.models.inputs import Labelled
 from seqlab.scorers.emissions import WordEmissions
 from seqlab.scorers.emissions.base import Sample
 from seqlab.training.examples import Targets
 from seqlab.training.passes import Record, run_passes
 from seqlab.training.problem import Step
+
+WINDOWS, TRIAL = (10, 40, 200), 5  # The widths that starts are made from, and the iterations that each is tried for.
 
 Steps = Iterator[tuple[Estimate, Step]]  # Each with the estimate that it has reached.
 Install = Callable[[Estimate, list[Record]], None]
@@ -45,7 +48,10 @@ def search(
     for restart in range(restarts):
         alike = not evidence.has_labels and (restart > 0 or not evidence.is_restricted)
         emissions = start.emissions.scattered(sample, random, alike) if sample else start.emissions
-        steps = baum_welch(evidence, start._replace(emissions=emissions), max_iter, options.tol, options.threads)
+        begun = start._replace(emissions=emissions)
+        if sample and alike and not evidence.is_restricted and start.transitions.order == 1:
+            begun = _most_promising(evidence, begun, sample(), random, options.threads)
+        steps = baum_welch(evidence, begun, max_iter, options.tol, options.threads)
         # The first start is kept however it ends, and a later one only once it has proved better.
         reached = run(steps, options.verbose, None if restart else install, restart, restarts)
         if reached and restarts > 1:
@@ -53,6 +59,16 @@ def search(
             if objective > best:
                 best = objective
                 install(*reached)
+
+
+def _most_promising(
+    evidence: Evidence, start: Estimate, sequences: list[Any], random: np.random.Generator, threads: int | None
+) -> Estimate:
+    """This start, or one whose states last: whichever is ahead after a few iterations."""
+    rivals = [start, *filter(None, (lasting_start(start, sequences, width, random) for width in WINDOWS))]
+    if len(rivals) == 1:
+        return start
+    return max(rivals, key=lambda each: list(baum_welch(evidence, each, TRIAL, 0, threads))[-1][1].objective or 0)
 
 
 def run(
@@ -90,7 +106,8 @@ def baum_welch(evidence: Evidence, estimate: Estimate, max_iter: int, tol: float
 def improved(evidence: Evidence, estimate: Estimate, threads: int | None) -> tuple[float, Estimate]:
     """One iteration: the objective of this estimate, and the next one."""
     log_total, counts = evidence.expected(estimate, threads)
-    return log_total + estimate.transitions.log_prior + estimate.emissions.log_prior, estimate.with_counts(counts)
+    priors = (-part.divergence if evidence.variational else part.log_prior for part in estimate)
+    return log_total + sum(priors), estimate.with_counts(counts)
 
 
 def relabelled(estimate: Estimate, own: list[Label], classes: list[Label]) -> Estimate:

@@ -38,7 +38,10 @@ class Statistics(NamedTuple):
 
 
 class Evidence:
-    def __init__(self, sequences: Shards[list[Any]], targets: Shards[Targets], start: Estimate) -> None:
+    def __init__(
+        self, sequences: Shards[list[Any]], targets: Shards[Targets], start: Estimate, variational: bool = False
+    ) -> None:
+        self.variational = variational
         firsts = bounds_from(np.array(list(sequences.gather(len))))[:-1]
         self._shards = sequences.apply(_Shard, start, each=[targets, firsts])
         facts = map(any, zip(*self._shards.gather(_Shard.facts, start.emissions), strict=True))
@@ -56,7 +59,7 @@ class Evidence:
 
     def expected(self, estimate: Estimate, threads: int | None, margin: float | None = None) -> Statistics:
         """Over the paths that fit the labels; or with a `margin` over all, each wrong label scoring that much more."""
-        parts = self._shards.gather(_Shard.expected, estimate, self._shards.threads(threads), margin)
+        parts = self._shards.gather(_Shard.expected, estimate, self._shards.threads(threads), margin, self.variational)
         log_total, counts = next(parts)
         for part in parts:
             log_total, counts = log_total + part.log_total, list(map(np.add, counts, part.counts))
@@ -103,12 +106,17 @@ class _Shard:
             )
         return start.transitions.moves_in(self.targets.labels, self.bounds, self.targets.weights), counts
 
-    def expected(self, estimate: Estimate, threads: int | None, margin: float | None) -> Statistics:
+    def expected(self, estimate: Estimate, threads: int | None, margin: float | None, variational: bool) -> Statistics:
         transitions, emissions = estimate
-        chain, masks = transitions.chain, self.masks if margin is None else np.where(self.masks < 0, margin, 0)
+        chain = transitions.averaged_chain if variational else transitions.chain
+        masks = self.masks if margin is None else np.where(self.masks < 0, margin, 0)
 
         def expect(batch: _Batch) -> Posterior:
-            scores = emissions.scores(batch.observations, True)
+            scores = (
+                emissions.averaged_scores(batch.observations)
+                if variational
+                else emissions.scores(batch.observations, True)
+            )
             if batch.is_restricted:
                 scores += masks.take(batch.labels, axis=0)
             result = posterior(Lattice(scores, batch.bounds, chain), count_moves=True)

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence, Set
+from copy import copy
 from dataclasses import field, replace
 from functools import cache
 from itertools import pairwise
@@ -11,16 +12,17 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from seqlab.arrays import Array, bounds_of
-from seqlab.data.corpus import Corpus, Label, Sequences
+from seqlab.data.corpus import Corpus, Label, Sequences, Tokens
 from seqlab.data.shards import Shards
 from seqlab.decoding.constraints import LabelIndex
+from seqlab.decoding.durations import Asked, Runs, durations_option, restored_option, saved_option
 from seqlab.decoding.grammar import banned_moves
 from seqlab.decoding.head import MAX_LABELS, Head, Output
 from seqlab.errors import DataError, OptionError
 from seqlab.features.choice import are_characters, residue_kind
 from seqlab.lattice import inference
 from seqlab.lattice.chain import Lattice
-from seqlab.models.hmm import estimation
+from seqlab.models.hmm import estimation, timing
 from seqlab.models.hmm.by_hand import set_by_hand
 from seqlab.models.hmm.evidence import Estimate, Evidence
 from seqlab.models.hmm.scorer import EmissionScorer
@@ -35,7 +37,7 @@ from seqlab.options import check_count, check_options, model_class, number, opti
 from seqlab.profiles import PROFILES, Profile
 from seqlab.scorers.emissions import Categorical, Emissions, Multinomial, WordEmissions
 from seqlab.scorers.emissions.base import restore_emissions
-from seqlab.scorers.emissions.defaults import choose_emissions, with_prior
+from seqlab.scorers.emissions.defaults import choose_emissions, with_prior, with_some_prior
 from seqlab.state import State, require, stored_array
 from seqlab.training.passes import Record
 
@@ -88,6 +90,10 @@ class HMM(ProbabilisticTagger):
     beam: float = number(
         0.005, 0, 1, help="In second order, the best path and Baum-Welch skip labels this much less likely. 0 is exact."
     )
+    durations: Asked | None = durations_option()
+    variational: bool = option(
+        False, "Whether to learn without labels by variational Bayes, which empties needless states."
+    )
     warm_start: bool = option(False, "Whether `fit` starts from the present estimate.")
 
     if TYPE_CHECKING:
@@ -111,6 +117,7 @@ class HMM(ProbabilisticTagger):
             One for each sequence.
         """
         check_options(self)
+        self._refuse_a_table(sequences, labels is None)
         data, warm = TrainingData.of(sequences, labels, sample_weight, unlabelled=True), self._is_warm
         dictionary = TagDictionary.of(self.tag_dictionary) if self.tag_dictionary else None
         dictionary = dictionary or (self._dictionary if warm else None)
@@ -120,7 +127,8 @@ class HMM(ProbabilisticTagger):
         data, output = self._with_output(data, has_labels, dictionary)
         start = self._start(data, output, has_labels, warm)
         targets = estimation.weighted(data.targets(output.classes), data.lengths, self.unlabelled_weight)
-        evidence, origin = Evidence(data.sequences, targets, start), data.origin(self.origin_ if warm else None)
+        evidence = Evidence(data.sequences, targets, start, self.variational)
+        origin = data.origin(self.origin_ if warm else None)
         tokenizer = data.tokenizer(self.tokenizer, warm)
 
         def install(estimate: Estimate, history: list[Record]) -> None:
@@ -134,6 +142,12 @@ class HMM(ProbabilisticTagger):
             estimation.search(self, evidence, start, None if warm else cache(data.sample), install)
         else:
             install(start, [])
+        if self.durations is not None and has_labels:
+            runs = Runs.of(targets.whole("Learning durations").labels, bounds_of(data.sequences.parts[0]))
+            install(timing.timed(self._estimate, self.durations, output.classes, runs), self.history_)
+        elif self.durations is not None:
+            seen = data.sequences.whole("Learning durations"), evidence, self.threads
+            install(timing.timed_without_labels(self._estimate, self.durations, output.classes, *seen), self.history_)
         return self
 
     def partial_fit(
@@ -158,8 +172,10 @@ class HMM(ProbabilisticTagger):
         output = Output(sorted(data.classes(self.classes_ if fitted else [])), scheme)
         start = self._start(data, output, True, fitted)
         evidence = Evidence(data.sequences, data.targets(output.classes), start)
-        if evidence.has_unlabelled or evidence.has_hidden_parts:
-            raise DataError("partial_fit only counts. For missing labels, mixtures or partly missing vectors, use fit.")
+        if evidence.has_unlabelled or evidence.has_hidden_parts or self.durations is not None:
+            raise DataError(
+                "partial_fit only counts. For missing labels, durations, mixtures or partly missing vectors, use fit."
+            )
         if not fitted:
             return self.fit(*given)
         origin = self.origin_._replace(
@@ -206,6 +222,8 @@ class HMM(ProbabilisticTagger):
             else Categorical.of(emissions, None if symbols is None else list(symbols))
         )
         estimate, output = set_by_hand(start, transitions, emissions, states, stop, int(cls.chained), model.beam)
+        if model.durations is not None:
+            estimate = timing.timed(estimate, model.durations, output.classes, None)
         takes_strings = all(isinstance(name, str) and len(name) == 1 for name in getattr(emissions, "symbols", [0]))
         model._dictionary, model._lengths = None, np.array([DEFAULT_LENGTH])
         model._install(
@@ -265,6 +283,25 @@ class HMM(ProbabilisticTagger):
 
         return np.array(self._ask(answer, listed, None if complete else paths))
 
+    @property
+    def n_parameters_(self) -> int:
+        """The free parameters of its moves and emissions."""
+        return sum(part.n_parameters for part in self._estimate)
+
+    def renamed(self, labels: Sequence[Label]) -> Self:
+        """A copy whose states have other names.
+
+        Parameters
+        ----------
+        labels : list
+            One for each state, in the order of `classes_`.
+        """
+        if len(set(labels)) != len(labels) or len(labels) != len(self.classes_) or self._dictionary:
+            raise OptionError(f"Renaming takes {len(self.classes_)} different labels, and no tag dictionary.")
+        twin, output, profile = copy(self), Output.restore(Output(list(labels)).state()), self.decoder_.profile
+        twin._install(*twin._parts(self._estimate, output, profile), profile, self.origin_, self.history_)
+        return twin
+
     def outliers(self, sequences: Sequences, n: int | None = None) -> list[Outlier]:
         """The sequences by index, least likely first. Taking the figure per token keeps long ones from leading.
 
@@ -304,6 +341,20 @@ class HMM(ProbabilisticTagger):
         sequences = [tokens[first:last] for first, last in pairwise(bounds)]
         return (sequences, self.decoder_.head.named(states, bounds)) if labels else sequences
 
+    def _listed(self, sequences: Sequences) -> list[Tokens]:
+        self._refuse_a_table(sequences, False)
+        return super()._listed(sequences)
+
+    def _refuse_a_table(self, given: object, is_unlabelled: bool) -> None:
+        """Other libraries take an array of observations by features for one sequence. Here its rows would be many."""
+        if self.chained and isinstance(given, np.ndarray) and given.ndim == 2 and given.dtype.kind in "biuf":
+            n_rows, width = given.shape
+            if n_rows > width and (width == 1 or is_unlabelled):
+                readings = f"one sequence of {n_rows:,} observations, or {n_rows:,} sequences of {width}"
+                raise DataError(
+                    f"An array X of shape {given.shape} may be {readings}. Give [X] for one, or list(X) for many."
+                )
+
     def _with_output(
         self, data: TrainingData, has_labels: bool, dictionary: TagDictionary | None
     ) -> tuple[TrainingData, Output]:
@@ -331,6 +382,12 @@ class HMM(ProbabilisticTagger):
             if (emissions := self._new_emissions(data.head.sequences, size, has_labels)).counts:
                 raise OptionError("These emissions have parameters already. Start from them with HMM.from_parameters.")
             transitions = self._new_transitions(size, emissions, has_labels)
+        if self.variational:
+            transitions, emissions = (
+                replace(transitions, prior=transitions.prior or 1 / size),
+                with_some_prior(emissions),
+            )
+        transitions = replace(transitions, durations=None)  # They are learned last.
         return self._constrained(Estimate(transitions, emissions.knowing(data.sequences, size)), output)
 
     def _new_emissions(self, sequences: list[Any], n_states: int, has_labels: bool) -> Emissions:
@@ -341,7 +398,8 @@ class HMM(ProbabilisticTagger):
 
     def _new_transitions(self, n_states: int, emissions: Emissions, has_labels: bool) -> Transitions:
         prior = self.transition_prior if has_labels else self.transition_prior or 0.0
-        order = self.order or (2 if isinstance(getattr(emissions, "columns", [emissions])[0], WordEmissions) else 1)
+        has_words = isinstance(getattr(emissions, "columns", [emissions])[0], WordEmissions)
+        order = self.order or (2 if has_words and self.durations is None else 1)
         return Transitions(n_states, order, prior, prior is None if self.stops is None else self.stops, self.beam)
 
     def _constrained(self, estimate: Estimate, output: Output) -> Estimate:
@@ -357,7 +415,7 @@ class HMM(ProbabilisticTagger):
 
     def state(self) -> State:
         state = super().state()
-        state["options"] |= {"tag_dictionary": None}
+        state["options"] |= {"tag_dictionary": None, "durations": saved_option(self.durations)}
         if isinstance(self.emissions, Emissions):
             state["options"] |= {"emissions": self.emissions.state()}
         return state | {
@@ -372,6 +430,7 @@ class HMM(ProbabilisticTagger):
         require({each.shape[-1] for each in emissions.counts} == {size}, "emissions")
         if isinstance(self.emissions, dict):
             self.emissions = restore_emissions(self.emissions)
+        self.durations = restored_option(self.durations)
         self.tag_dictionary = dict(state["dictionary"]) or None
         self._dictionary = TagDictionary.of(self.tag_dictionary) if self.tag_dictionary else None
         self._lengths = stored_array(state, "lengths", np.int64, None)

@@ -8,7 +8,7 @@ from seqlab.arrays import Array, bounds_of
 from seqlab.data.corpus import Label, Tokens
 from seqlab.decoding.constraints import LabelIndex
 from seqlab.features.residues import in_capitals
-from seqlab.lattice.chain import Chain, PairChain
+from seqlab.lattice.chain import AnyChain
 from seqlab.models.hmm.tag_dictionary import TagDictionary
 from seqlab.scorers.base import Scorer
 from seqlab.scorers.emissions import Emissions, Multinomial, WordEmissions
@@ -30,7 +30,7 @@ class EmissionScorer(Scorer):
             self.dictionary.mask(scores, sequences, self.index)
         return scores, bounds_of(sequences)
 
-    def fused(self, chain: Chain | PairChain) -> Fused | None:
+    def fused(self, chain: AnyChain) -> Fused | None:
         if isinstance(self.emissions, WordEmissions | Multinomial) and self.emissions.is_text and not self.dictionary:
             return self.emissions.scorer.fused(chain)
         return None

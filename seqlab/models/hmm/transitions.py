@@ -7,8 +7,11 @@ from typing import Self
 import numpy as np
 
 from seqlab.arrays import Array, distinct
+from seqlab.decoding.durations import Durations
 from seqlab.features.table import places_among
-from seqlab.lattice.chain import Chain, Histories, PairChain, pad
+from seqlab.lattice.chain import AnyChain, Chain, Histories, PairChain, pad
+from seqlab.lattice.timed import TimedChain
+from seqlab.scorers.emissions import dirichlet
 from seqlab.scorers.emissions.base import log, normalised
 from seqlab.state import State, require, stored_array
 
@@ -30,6 +33,7 @@ class Transitions:
     moves: Array = field(default_factory=lambda: np.zeros((0, 3), np.int32))  # rows of (before last, last, next)
     counts: Array = field(default_factory=lambda: np.zeros(0))
     banned: Array | None = None  # (last, next), with the start and the stop last
+    durations: Durations | None = None
 
     def plus(self, moves: Array, counts: Array) -> Self:
         keys = self._key(*np.concatenate([self.moves, moves]).T)
@@ -98,8 +102,8 @@ class Transitions:
         return counts
 
     @cached_property
-    def probabilities(self) -> Array:
-        """(rows, states and then the stop)"""
+    def _possible_counts(self) -> tuple[Array, Array]:
+        """The counts that bear on each row, and 1 for each move that is possible."""
         size, counts = self.n_states + 1, self.rows
         np.add.at(counts, self._pairs[size:, 1], counts[size:].copy())  # A pair's moves are also its last state's.
         if self.order == 0:
@@ -108,9 +112,14 @@ class Transitions:
         possible[slice(size - 1, size) if self.stops else slice(None), OUTSIDE] = 0
         if self.banned is not None:
             possible *= ~self.banned[self._pairs[:, 1]]
-        counts *= possible
+        return counts * possible, possible
+
+    @cached_property
+    def probabilities(self) -> Array:
+        """(rows, states and then the stop)"""
+        size, (counts, possible) = self.n_states + 1, self._possible_counts
         if self.prior is not None:
-            counts += self.prior * possible
+            counts = counts + self.prior * possible
             table = normalised(np.where(counts.any(axis=1, keepdims=True), counts, possible), 1)
             return np.where(table < 1e-150, 0, table)  # Smaller ones would only force the slow way of summing.
         table = normalised((counts[:size].sum(axis=0) + 1) * possible[:size], 1)
@@ -118,13 +127,37 @@ class Transitions:
         return np.concatenate([table, _interpolated(counts[size:], table[self._pairs[size:, 1]])])
 
     @cached_property
-    def chain(self) -> Chain | PairChain:
-        logs = log(self.probabilities)
+    def chain(self) -> AnyChain:
+        return self._chain_of(log(self.probabilities))
+
+    @property
+    def averaged_chain(self) -> AnyChain:
+        """For variational Bayes: E[log p] under the posterior. The least would only force the slow way of summing."""
+        counts, possible = self._possible_counts
+        logs = dirichlet.expected_logs(counts + (self.prior or 0) * possible, 1)
+        return self._chain_of(np.where(logs < -300, -np.inf, logs))
+
+    @property
+    def _free_rows(self) -> slice:
+        """The others follow from these."""
+        return slice(1) if self.order == 0 else slice(0 if self.order == 1 else self.n_states, None)
+
+    @property
+    def divergence(self) -> float:
+        counts, possible = self._possible_counts
+        return dirichlet.divergence(counts[self._free_rows], (self.prior or 0) * possible[self._free_rows], 1)
+
+    @property
+    def n_parameters(self) -> int:
+        lengths = sum(np.count_nonzero(each.hazards) - 1 for each in (self.durations or {}).values())
+        return int(np.maximum(self._possible_counts[1][self._free_rows].sum(axis=1) - 1, 0).sum() + lengths)
+
+    def _chain_of(self, logs: Array) -> AnyChain:
         moves, stops = logs[:, :-1].copy(), logs[:, -1].copy() if self.stops else np.zeros(len(logs))
         if self.banned is not None:
             stops[self.banned[self._pairs[:, 1], -1]] = -np.inf
         if self.order < 2:
-            return Chain(np.vstack([moves, stops[:-1]]))
+            return (self.durations or Durations()).over(Chain(np.vstack([moves, stops[:-1]])), self.stops)
         frequencies = np.bincount(self.moves[:, 2] % (self.n_states + 1), self.counts, self.n_states + 1)[:-1] + 1
         histories = Histories(moves, stops, self.contexts, pad(np.log(frequencies)[None]))
         if self.n_states <= EXACT or not self.beam:
@@ -132,7 +165,7 @@ class Transitions:
         return PairChain(histories, -float(np.log(self.beam)), MOST_CANDIDATES)
 
     @cached_property
-    def quick_chain(self) -> Chain | PairChain:
+    def quick_chain(self) -> AnyChain:
         """For float32 scores."""
         return Chain(self.chain.moves.astype(np.float32)) if isinstance(self.chain, Chain) else self.chain
 
@@ -143,6 +176,11 @@ class Transitions:
 
     def sample(self, limits: list[int], stopping: bool, random: np.random.Generator) -> list[Array]:
         """Paths of these lengths; if `stopping`, they may end sooner."""
+        if isinstance(chain := self.chain, TimedChain):
+            moves = np.exp(chain.states.moves[:, : len(chain.labels)])
+            rows = np.column_stack([moves[:-1], np.append(moves[-1], 0) * self.stops])
+            unfolded = Transitions(len(chain.labels), 1, 0.0, self.stops, 0).from_rows(rows)
+            return [chain.labels[path].astype(np.int64) for path in unfolded.sample(limits, stopping, random)]
         cumulative = self.probabilities[:, : None if stopping else -1].cumsum(axis=1)
         paths = []
         for limit in limits:
@@ -156,7 +194,11 @@ class Transitions:
 
     def state(self) -> State:
         settings = {"order": self.order, "prior": self.prior, "stops": self.stops, "beam": self.beam}
-        return settings | {"moves": self.moves - ANY, "counts": self.counts}
+        return settings | {
+            "moves": self.moves - ANY,
+            "counts": self.counts,
+            "durations": (self.durations or Durations()).state(),
+        }
 
     @classmethod
     def restore(cls, state: State, n_states: int) -> Transitions:
@@ -167,7 +209,10 @@ class Transitions:
             "settings",
         )
         require((counts >= 0).all() and (moves[:, 1:] != ANY).all(), "transitions")
-        return cls(n_states, int(state["order"]), prior, bool(state["stops"]), state["beam"], moves, counts)
+        durations = Durations.restore(state.get("durations", []), n_states)
+        return cls(
+            n_states, int(state["order"]), prior, bool(state["stops"]), state["beam"], moves, counts, None, durations
+        )
 
 
 def _interpolated(counts: Array, shorter: Array) -> Array:

@@ -82,8 +82,9 @@ class LinearModel(Tagger):
         if optimiser.online:
             data.shards.whole(f"A {self.method} model that trains online")
         data, output = data.with_output(self.scheme, earlier.head.output if earlier else None)
-        start = self._scorer.linear if earlier else None
-        features = start.features if start else self._new_features(data.head.sequences, output.scheme)
+        settled, start = self._settled(data, output), self._scorer.linear if earlier else None
+        optimiser = settled._optimiser()
+        features = start.features if start else settled._new_features(data.head.sequences, output.scheme)
         profile = PROFILES[features.alphabet if isinstance(features, ResidueFeatures) else None]
 
         classes, all_pairs = output.classes, self._has_all_pairs(optimiser)
@@ -96,7 +97,7 @@ class LinearModel(Tagger):
         problem = linear.problem(type(self)._loss, banned_moves(output.scheme, classes, forbidden), self.chained)
         learning = self._learning(linear, data, output, self._scorer if earlier else None)
         defaults = online_defaults(data, output, profile, linear.examples)
-        steps = learning.steps(optimiser, problem, defaults, self.max_iter)
+        steps = learning.steps(optimiser, problem, defaults, settled.max_iter)
 
         def head_now() -> Head:
             return Head(output, Chain(problem.moves + problem.grammar), None, type(self)._normalise)
@@ -113,7 +114,8 @@ class LinearModel(Tagger):
             run_passes(chain([first], steps), history, self.verbose, stopping, after_pass)
         finally:
             scorer, origin = learning.scorer(problem, optimiser.online), data.origin(self.origin_ if earlier else None)
-            self._install(scorer, self._head(output, scorer.moves, forbidden), profile, origin, history)
+            parts = self._finished(scorer, self._head(output, scorer.moves, forbidden), data, settled)
+            self._install(*parts, profile, origin, history)
             self.tokenizer = data.tokenizer(self.tokenizer, bool(earlier))
             scorer.linear.fold()
         return self
@@ -130,6 +132,16 @@ class LinearModel(Tagger):
 
     def _optimiser(self) -> Optimiser:
         raise NotImplementedError
+
+    def _settled(self, data: TrainingData, output: Output) -> Self:
+        """The model, or a copy in which options that were left open suit the data."""
+        return self
+
+    def _finished(
+        self, scorer: FeatureScorer, head: Head, data: TrainingData, settled: Self
+    ) -> tuple[FeatureScorer, Head]:
+        """With whatever is learned after the weights."""
+        return scorer, head
 
     def _learning(
         self, linear: LinearLearning, data: TrainingData, output: Output, earlier: FeatureScorer | None

@@ -46,7 +46,8 @@ class Emissions:
     counts: list[Array] = field(default_factory=list)
 
     def __init_subclass__(cls) -> None:
-        KINDS[cls.kind] = cls
+        if hasattr(cls, "kind"):
+            KINDS[cls.kind] = cls
 
     def knowing(self, sequences: Shards[list[Any]], n_states: int) -> Self:
         """Return a copy whose counts have room for these observations.
@@ -150,6 +151,28 @@ class Emissions:
     def log_prior(self) -> float:
         """What its prior adds to the objective of Baum-Welch."""
         return 0.0
+
+    def averaged_scores(self, observations: Any) -> Array:
+        """For variational Bayes: return exact scores, averaged over the posterior of its parameters.
+
+        A kind with no conjugate prior keeps its single estimate.
+
+        Parameters
+        ----------
+        observations : object
+            The result of `encode`.
+        """
+        return self.scores(observations, True)
+
+    @property
+    def divergence(self) -> float:
+        """For variational Bayes: Kullback-Leibler's, of that posterior from the prior."""
+        return -self.log_prior
+
+    @property
+    def n_parameters(self) -> int:
+        """The free ones, over all states."""
+        raise OptionError(f"{self.kind} emissions have no set number of parameters. Choose by held-out likelihood.")
 
     @property
     def vocabulary(self) -> list[Any] | None:

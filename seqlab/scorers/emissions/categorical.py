@@ -15,6 +15,7 @@ from seqlab.errors import OptionError
 from seqlab.features.tracks import kmer_numbers, spaced_out
 from seqlab.lattice.chain import pad
 from seqlab.options import check_count, check_distribution, check_prior
+from seqlab.scorers.emissions import dirichlet
 from seqlab.scorers.emissions.base import Emissions, commonest, draw, log, normalised, tally
 from seqlab.scorers.emissions.symbols import FIRST_SYMBOL, UNSEEN, Symbols, count_symbols
 from seqlab.state import State, require
@@ -25,6 +26,8 @@ MOST_COUNTS = 2**27
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class Categorical(Emissions):
     """Emissions of one symbol a position, from a table of p(symbol | state, the symbols before).
+
+    If the symbols are the four bases of DNA or RNA, case is ignored, and N and the other IUPAC codes are missing.
 
     Parameters
     ----------
@@ -107,6 +110,7 @@ class Categorical(Emissions):
 
     def knowing(self, sequences: Shards[list[Any]], n_states: int) -> Self:
         found = sum(sequences.gather(count_symbols), Counter[Any]())
+        found = self._symbols.as_known(found)
         grown = replace(self, symbols=self._symbols.with_more(found))
         size = FIRST_SYMBOL + len(grown.symbols)
         if size ** (self.order + 1) * n_states > MOST_COUNTS:
@@ -159,6 +163,23 @@ class Categorical(Emissions):
     @property
     def log_prior(self) -> float:
         return self._added * float(np.log(self._table).sum()) if self._added else 0.0
+
+    @cached_property
+    def _weights(self) -> Array:
+        """Of the Dirichlet posterior: (contexts, the unseen and the symbols, states)."""
+        return self.counts[0].reshape(self._table.shape)[:, UNSEEN:] + self._added
+
+    def averaged_scores(self, observations: Array) -> Array:
+        logs = np.pad(dirichlet.expected_logs(self._weights, 1), ((0, 0), (UNSEEN, 0), (0, 0)))
+        return pad(logs.reshape(-1, logs.shape[-1])).take(observations, axis=0, mode="clip")
+
+    @property
+    def divergence(self) -> float:
+        return dirichlet.divergence(self._weights - self._added, np.full(self._weights.shape, self._added), 1)
+
+    @property
+    def n_parameters(self) -> int:
+        return self.counts[0].shape[-1] * len(self.symbols) ** self.order * (len(self.symbols) - 1)
 
     def sample(self, states: Array, bounds: Array, random: np.random.Generator) -> list[Any]:
         contexts, size, n_states = self._table.shape

@@ -6,6 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from seqlab.arrays import Array
+from seqlab.native.kernel import kernel
+from seqlab.native.simd import LANES, load, padded, splat, store
 from seqlab.scorers.emissions.base import log
 
 
@@ -22,26 +24,49 @@ class Components(NamedTuple):
 
     def log_densities(self, vectors: Array) -> Array:
         """log (weight * density) of each component, with missing dimensions integrated out."""
-        weights, means, covariances = self
-        logs = np.empty((len(vectors), len(weights)))
+        logs = np.empty((len(vectors), len(self.weights)))
         for rows, present in missing_patterns(vectors):
-            x, centres = vectors[rows][:, present], means[:, present]
-            if self._diagonal:
-                precisions = 1 / covariances[:, present]
-                log_volumes = -np.log(precisions).sum(axis=1) + (centres**2 * precisions).sum(axis=1)
-                halves = np.hstack([x * x, x]) @ np.vstack([-precisions.T / 2, (centres * precisions).T])
-            else:
-                roots = np.linalg.cholesky(covariances[:, present][:, :, present])
-                log_volumes = 2 * np.log(roots.diagonal(axis1=1, axis2=2)).sum(axis=1)
-                whitened = (
-                    x @ each.T - each @ centre for each, centre in zip(np.linalg.inv(roots), centres, strict=True)
-                )
-                halves = np.array([np.einsum("td,td->t", each, each) for each in whitened]).T / -2
-            halves += log(weights) - (log_volumes + len(present) * np.log(2 * np.pi)) / 2
             if isinstance(rows, slice):
-                return halves
-            logs[rows] = halves
+                return self.padded_log_densities(vectors)[:, : len(self.weights)]
+            covariances = (
+                self.covariances[:, present] if self._diagonal else self.covariances[:, present][:, :, present]
+            )
+            marginal = Components(self.weights, self.means[:, present], covariances)
+            logs[rows] = marginal.padded_log_densities(vectors[rows][:, present])[:, : len(self.weights)]
         return logs
+
+    def padded_log_densities(self, vectors: Array) -> Array:
+        """Of vectors with nothing missing."""
+        n, size = self.means.shape
+        if self._diagonal:
+            whitening = diagonal = self.covariances**-0.5
+            centres = whitening * self.means
+        else:
+            matrices = np.linalg.inv(np.linalg.cholesky(self.covariances))
+            whitening, diagonal = matrices[:, np.tri(size, dtype=bool)], matrices.diagonal(axis1=1, axis2=2)
+            centres = np.einsum("nij,nj->ni", matrices, self.means)
+        table = np.zeros((1 + size + whitening.shape[1], padded(n)))
+        table[0, :n] = log(self.weights) + np.log(diagonal).sum(axis=1) - size * np.log(2 * np.pi) / 2
+        table[0, n:], table[1:, :n] = -np.inf, np.vstack([-centres.T, whitening.T])
+        logs = np.empty((len(vectors), padded(n)))
+        _log_densities(logs, np.ascontiguousarray(vectors), table, self._diagonal)
+        return logs
+
+    def mixed(self, vectors: Array, n_states: int) -> tuple[Array, Array]:
+        """Each state's log density; and (positions, components, states), each component's share of it."""
+        shape = len(vectors), len(self.weights) // n_states, n_states
+        logs = self.log_densities(vectors).reshape(shape).swapaxes(0, 1).copy()
+        top = logs.max(axis=0)
+        shares = np.exp(np.subtract(logs, top, out=logs), out=logs)
+        totals = shares.sum(axis=0)
+        return top + np.log(totals), (shares / totals).swapaxes(0, 1)
+
+    def drawn(self, picks: Array, random: np.random.Generator) -> Array:
+        """A vector from each of these components."""
+        noise = random.standard_normal((len(picks), self.means.shape[1]))
+        if self._diagonal:
+            return self.means[picks] + noise * np.sqrt(self.covariances[picks])
+        return self.means[picks] + np.einsum("tij,tj->ti", np.linalg.cholesky(self.covariances)[picks], noise)
 
     def completed(self, vectors: Array, present: Array, component: int) -> tuple[Array, Array]:
         """The expected vectors under one component, given their present dimensions, and the covariance that is left."""
@@ -61,3 +86,18 @@ def missing_patterns(vectors: Array) -> Iterator[tuple[slice | Array, Array]]:
     patterns, of_row = np.unique(present, axis=0, return_inverse=True)
     for k, pattern in enumerate(patterns):
         yield np.flatnonzero(of_row.ravel() == k), np.flatnonzero(pattern)
+
+
+@kernel(microseconds=4)
+def _log_densities(logs: Array, vectors: Array, table: Array, is_diagonal: bool) -> None:
+    """logs = constant - |whitening x - centre|^2 / 2. `table` has rows for the constant, -centre and the whitening."""
+    size = vectors.shape[1]
+    for t in range(len(logs)):
+        for j in range(0, logs.shape[1], LANES):
+            squares, row = splat(logs, 0), 1 + size
+            for i in range(size):
+                distance = load(table, 1 + i, j)
+                for k in range(i if is_diagonal else 0, i + 1):
+                    distance, row = distance + load(table, row, j) * vectors[t, k], row + 1
+                squares = squares + distance * distance
+            store(logs, t, j, load(table, 0, j) - squares * 0.5)

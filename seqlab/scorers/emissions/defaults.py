@@ -3,16 +3,15 @@
 from collections.abc import Mapping
 from dataclasses import replace
 from itertools import chain
-from numbers import Integral
 from typing import Any
-
-import numpy as np
 
 from seqlab.errors import DataError, OptionError
 from seqlab.features.choice import are_characters
-from seqlab.scorers.emissions import Categorical, Emissions, Gaussian, Independent, Multinomial, WordEmissions
+from seqlab.scorers.emissions import Categorical, Emissions, Independent, Multinomial, WordEmissions
+from seqlab.scorers.emissions.base import KINDS
+from seqlab.scorers.emissions.number_kinds import suited_to_numbers
 
-NAMED: dict[str, type[Emissions]] = {kind.kind: kind for kind in (WordEmissions, Categorical, Gaussian, Multinomial)}
+NAMED = {name: kind for name, kind in KINDS.items() if kind is not Independent}
 
 
 def choose_emissions(
@@ -36,7 +35,16 @@ def with_prior(emissions: Emissions, prior: float | None) -> Emissions:
         return replace(emissions, columns=[with_prior(column, prior) for column in emissions.columns])
     if isinstance(emissions, WordEmissions):
         raise OptionError("Word emissions smooth themselves. For emission_prior, use emissions='categorical'.")
-    return replace(emissions, prior=prior)  # type: ignore[call-arg]  # All other kinds have this field.
+    if not hasattr(emissions, "prior"):
+        raise OptionError(f"emission_prior does not apply to {emissions.kind} emissions.")
+    return replace(emissions, prior=prior)  # type: ignore[call-arg]
+
+
+def with_some_prior(emissions: Emissions) -> Emissions:
+    """For variational Bayes, which needs a proper one."""
+    if isinstance(emissions, Independent):
+        return replace(emissions, columns=list(map(with_some_prior, emissions.columns)))
+    return emissions if getattr(emissions, "prior", True) else with_prior(emissions, 1.0)
 
 
 def _suited(sequences: list[Any], smooth_words: bool) -> Emissions:
@@ -50,8 +58,4 @@ def _suited(sequences: list[Any], smooth_words: bool) -> Emissions:
         return Independent(columns=[_suited(column, smooth_words and k == 0) for k, column in enumerate(columns)])
     if isinstance(token, Mapping | set | frozenset) or (isinstance(token, list) and set(map(type, token)) <= {str}):
         return Multinomial()
-    whole = isinstance(token, Integral) or (
-        isinstance(token, np.ndarray) and token.dtype.kind in "iu" and token.size == 1
-    )
-    floats = whole and any(isinstance(value, float) for each in sequences if isinstance(each, list) for value in each)
-    return Categorical() if whole and not floats else Gaussian()
+    return suited_to_numbers(sequences, token)

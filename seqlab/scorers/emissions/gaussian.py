@@ -10,13 +10,12 @@ from numpy.typing import ArrayLike
 from seqlab.arrays import Array
 from seqlab.data.shards import Shards
 from seqlab.errors import DataError, OptionError
-from seqlab.features.attributes import LARGEST_VALUE
-from seqlab.features.vectors import stack_vectors
-from seqlab.lattice.chain import pad
 from seqlab.options import check_count, check_distribution, check_prior
 from seqlab.scorers.emissions.base import Emissions, Sample, draw, normalised
 from seqlab.scorers.emissions.clusters import cluster_centres
 from seqlab.scorers.emissions.components import Components, missing_patterns
+from seqlab.scorers.emissions.numbers import as_scores, stacked
+from seqlab.scorers.emissions.wishart import NormalWishart
 
 COVARIANCES = ("diagonal", "full", "tied")
 LEAST_VARIANCE = 1e-9  # As a share of the data's.
@@ -163,9 +162,7 @@ class Gaussian(Emissions):
         return np.stack([np.nansum(vectors, axis=0), np.isfinite(vectors).sum(axis=0)])
 
     def encode(self, sequences: list[Any]) -> Array:
-        vectors = stack_vectors([_as_rows(each, len(self.origin)) for each in sequences], len(self.origin) or None)
-        if (np.abs(vectors) > LARGEST_VALUE).any():
-            raise DataError(f"Values must lie within ±{LARGEST_VALUE:g}, or be NaN where they are missing.")
+        vectors = stacked(sequences, len(self.origin))
         return vectors - self.origin if len(self.origin) else vectors
 
     @cached_property
@@ -192,20 +189,16 @@ class Gaussian(Emissions):
         return Components(normalised(sizes.reshape(self.components, -1), 0).ravel(), means, covariances)
 
     def scores(self, observations: Array, exact: bool) -> Array:
-        logs = self._estimate.log_densities(observations)
         if self.components > 1:
-            logs = logs.reshape(len(logs), *self.counts[0].shape)
-            top = logs.max(axis=1)
-            logs = top + np.log(np.exp(logs - top[:, None]).sum(axis=1))
-        return pad(logs) if exact else pad(np.maximum(logs - logs.T.copy().max(axis=0)[:, None], -1e30), np.float32)
+            return as_scores(self._estimate.mixed(observations, self.counts[0].shape[1])[0], exact)
+        if exact and not np.isnan(observations).any():
+            return self._estimate.padded_log_densities(observations)
+        return as_scores(self._estimate.log_densities(observations), exact)
 
     def count(self, counts: list[Array], observations: Array, shares: Array) -> None:
         shares, trained = shares[:, : counts[0].shape[1]], self.counts[0].any()
         if self.components > 1:
-            logs = self._estimate.log_densities(observations).reshape(len(shares), *counts[0].shape)
-            shares = (normalised(np.exp(logs - logs.max(axis=1, keepdims=True)), 1) * shares[:, None]).reshape(
-                len(shares), -1
-            )
+            shares = (self._estimate.mixed(observations, shares.shape[1])[1] * shares[:, None]).reshape(len(shares), -1)
         sizes, sums, squares = (each.reshape(-1, shares.shape[1]) for each in counts)
         for rows, present in missing_patterns(observations):
             x, weights = observations[rows], shares[rows]
@@ -251,23 +244,36 @@ class Gaussian(Emissions):
         )
         return -self.prior / 2 * float(np.linalg.slogdet(matrices)[1].sum() + traces.sum())
 
+    @cached_property
+    def _posterior(self) -> NormalWishart | None:
+        """Mixtures and tied covariances keep a single estimate."""
+        return (
+            NormalWishart.of(self.counts, self.prior or 1)
+            if self.components == 1 and self.covariance != "tied"
+            else None
+        )
+
+    def averaged_scores(self, observations: Array) -> Array:
+        return (
+            as_scores(self._posterior.expected_logs(observations), True)
+            if self._posterior
+            else self.scores(observations, True)
+        )
+
+    @property
+    def divergence(self) -> float:
+        return self._posterior.divergence if self._posterior else -self.log_prior
+
+    @property
+    def n_parameters(self) -> int:
+        size, n_states, n_rows = len(self.origin), self.counts[0].shape[-1], self.counts[0].size
+        spreads = size if self._diagonal else size * (size + 1) // 2
+        return n_rows * (size + 1) - n_states + spreads * (1 if self.covariance == "tied" else n_rows)
+
     def sample(self, states: Array, bounds: Array, random: np.random.Generator) -> Array:
-        _, means, covariances = self._estimate
         picks = draw(self.weights, states, random) * len(self.weights) + states
-        noise = random.standard_normal((len(states), len(self.origin)))
-        if self._diagonal:
-            return self.origin + means[picks] + noise * np.sqrt(covariances[picks])
-        return self.origin + means[picks] + np.einsum("tij,tj->ti", np.linalg.cholesky(covariances)[picks], noise)
+        return self.origin + self._estimate.drawn(picks, random)
 
     def strongest(self, n: int) -> list[list[tuple[str, float]]]:
         means = self.means if self.components == 1 else np.einsum("sk,skd->sd", self.weights, self.means)
         return [[(f"mean of dimension {d}", float(value)) for d, value in enumerate(row[:n])] for row in means]
-
-
-def _as_rows(sequence: Any, dimensions: int) -> Any:
-    """A sequence of single numbers is one column, and None is a row of NaN."""
-    if isinstance(sequence, np.ndarray) and sequence.dtype != object:
-        return sequence[:, None] if sequence.ndim == 1 else sequence
-    rows = [token if token is None or np.ndim(token) else [token] for token in sequence]
-    gap = [np.nan] * next((len(row) for row in rows if row is not None), dimensions or 1)
-    return [gap if row is None else row for row in rows]

@@ -102,6 +102,19 @@ class Independent(Emissions):
     def log_prior(self) -> float:
         return sum(column.log_prior for column in self.columns)
 
+    def averaged_scores(self, observations: list[Any]) -> Array:
+        return np.sum(
+            [column.averaged_scores(each) for column, each in zip(self.columns, observations, strict=True)], axis=0
+        )
+
+    @property
+    def divergence(self) -> float:
+        return sum(column.divergence for column in self.columns)
+
+    @property
+    def n_parameters(self) -> int:
+        return sum(column.n_parameters for column in self.columns)
+
     def sample(self, states: Array, bounds: Array, random: np.random.Generator) -> list[Any]:
         return list(zip(*(column.sample(states, bounds, random) for column in self.columns), strict=True))
 

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from functools import cached_property
-from itertools import chain, repeat
+from itertools import chain, count, repeat
 from numbers import Integral
 from typing import Any
 
@@ -15,6 +15,7 @@ from seqlab.features.characters import encode
 
 MISSING, UNSEEN, FIRST_SYMBOL = 0, 1, 2
 _TABLE_SIZE = 0x110000  # Characters, and numbers below this, are looked up in an array.
+_AMBIGUOUS = "NRYSWKMBDHV"
 
 
 class Symbols:
@@ -23,6 +24,18 @@ class Symbols:
         self._index = {None: MISSING} | dict(
             zip(symbols, range(FIRST_SYMBOL, FIRST_SYMBOL + len(symbols)), strict=True)
         )
+        if _are_bases(capitals := [str(symbol).upper() for symbol in symbols]):
+            aliases = dict.fromkeys(_AMBIGUOUS, MISSING) | dict(zip(capitals, count(FIRST_SYMBOL)))
+            self._index |= aliases | {letter.lower(): number for letter, number in aliases.items()}
+
+    def as_known(self, found: Counter[Any]) -> Counter[Any]:
+        """If these are the first symbols and are DNA, just its four bases."""
+        capitals = Counter[Any]()
+        for symbol, number in found.items():
+            capitals[symbol.upper() if isinstance(symbol, str) else symbol] += number
+        bases = Counter({symbol: n for symbol, n in capitals.items() if symbol not in {None, *_AMBIGUOUS}})
+        is_dna = _are_bases(list(bases)) and sum(capitals[letter] for letter in _AMBIGUOUS[1:]) <= bases.total() / 100
+        return bases if is_dna and not self.symbols else found
 
     def with_more(self, found: Iterable[Any]) -> list[Any]:
         """The symbols, followed by the new ones in sorted order."""
@@ -49,6 +62,10 @@ class Symbols:
         for table, known in zip(tables, (numbers, codes), strict=True):
             table[list(known)] = list(known.values())
         return tables
+
+
+def _are_bases(symbols: list[Any]) -> bool:
+    return len(symbols) == 4 and set(symbols) in ({*"ACGT"}, {*"ACGU"})
 
 
 def count_symbols(sequences: list[Any]) -> Counter[Any]:

@@ -11,7 +11,7 @@ from seqlab.features.choice import restore_features
 from seqlab.features.dicts import DictFeatures
 from seqlab.features.templated import TemplateFeatures
 from seqlab.features.words import Words
-from seqlab.lattice.chain import Chain, PairChain
+from seqlab.lattice.chain import AnyChain, Chain
 from seqlab.native.kernel import interpreting
 from seqlab.scorers.base import FeatureScorer
 from seqlab.scorers.linear.fused import Fused, FusedWords
@@ -28,7 +28,7 @@ class LinearScorer(FeatureScorer):
         """Folding does not pay where the words are mostly new, or the labels very many."""
         self.features, self.parameters, self._folds = features, parameters, folds
         self._folded: tuple[TemplateFeatures, Parameters] | None = None
-        self._fused: dict[Chain | PairChain, Fused] = {}
+        self._fused: dict[AnyChain, Fused] = {}
 
     @property
     def linear(self) -> LinearScorer:
@@ -46,7 +46,7 @@ class LinearScorer(FeatureScorer):
         attributes = features.extract(sequences)
         return parameters.scores(attributes), attributes.bounds
 
-    def fused(self, chain: Chain | PairChain, sharing: Sharing | None = None) -> Fused | None:
+    def fused(self, chain: AnyChain, sharing: Sharing | None = None) -> Fused | None:
         """The short cut to the best path, where it applies. With `sharing`, its columns are the parts of labels."""
         if chain not in self._fused and isinstance(chain, Chain) and not interpreting():
             if isinstance(self.features, DictFeatures) and not sharing:

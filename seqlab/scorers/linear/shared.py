@@ -6,7 +6,7 @@ import numpy as np
 
 from seqlab.arrays import Array
 from seqlab.data.corpus import Label, Tokens
-from seqlab.lattice.chain import Chain, PairChain
+from seqlab.lattice.chain import AnyChain
 from seqlab.native.simd import padded
 from seqlab.scorers.base import FeatureScorer
 from seqlab.scorers.linear.fused import Fused
@@ -37,7 +37,7 @@ class SharedScorer(FeatureScorer):
         scores, bounds = self.linear.scores(sequences)
         return self.sharing.label_scores(scores), bounds
 
-    def fused(self, chain: Chain | PairChain) -> Fused | None:
+    def fused(self, chain: AnyChain) -> Fused | None:
         return self.linear.fused(chain, self.sharing)
 
     def strongest(self, n: int, classes: list[Label]) -> list[list[tuple[str, float]]]:
