@@ -11,7 +11,7 @@ from benchmarks.peers import CRFsuite
 from seqlab.data.spans import Scheme
 from seqlab.evaluation.spans import span_scores
 from seqlab.integrations import nltk
-from seqlab.models.loading import METHODS
+from seqlab.models.loading import METHODS, class_for
 
 
 def run():
@@ -27,7 +27,7 @@ def run():
 def cases():
     train, (dev, _) = treebank("english", "train"), treebank("english", "dev")
     peer = CRFsuite(algorithm="ap", max_iterations=3).fit(*train)
-    models = {name: method(threads=1).fit(*train) for name, method in METHODS.items() if name != "refined-hmm"}
+    models = {name: class_for(name)(threads=1).fit(*train) for name in METHODS if name != "refined-hmm"}
     for name, model in models.items():
         yield f"`predict`, {name}", "CRFsuite", dev, model.predict, peer.predict
     crf, hmm = models["crf"], models["hmm"]
@@ -39,6 +39,10 @@ def cases():
         lambda b: crf.predict(b, decoding="posterior"),
         lambda b: list(map(peer.tag_by_marginals, b)),
     )
+    entities = seqlab.read(catalogued("english-uner", "train"))
+    ner = seqlab.CRF(threads=1).fit(entities.sequences, entities.labels)
+    rival = CRFsuite(algorithm="ap", max_iterations=3).fit(entities.sequences, entities.labels)
+    yield "`spans`, with confidence", "CRFsuite", dev, ner.spans, lambda batch: list(map(rival.tag_with_chances, batch))
     yield "Five best paths", "", dev, lambda batch: crf.predict_nbest(batch, 5), None
     yield "Five samples", "", dev, lambda batch: crf.sample_labels(batch, 5), None
     yield (

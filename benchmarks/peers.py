@@ -97,5 +97,9 @@ class CRFsuite:
         labels = self.tagger.labels()
         return [{label: self.tagger.marginal(label, t) for label in labels} for t in range(len(tokens))]
 
+    def tag_with_chances(self, tokens):
+        """The nearest that it has to spans with confidence: the best path, and the marginal of each label."""
+        return [(label, self.tagger.marginal(label, t)) for t, label in enumerate(self.tag(tokens))]
+
     def tag_by_marginals(self, tokens):
         return [max(chances, key=chances.get) for chances in self.marginals(tokens)]

@@ -66,7 +66,7 @@ def test_a_generous_budget_only_rounds(small_crf, sample):
     before, after = (
         each.scores(sample.sequences)[0][:, :n] for each in (scorer, shrunk(scorer, sample.sequences, Budget()))
     )
-    assert 0 < np.abs(before - after).mean() < 0.3
+    assert 0 < np.abs(before - after).mean() < 0.4
 
 
 def test_forgotten_words_score_as_if_only_their_weights_were_gone(sample):

@@ -122,7 +122,7 @@ def test_mismatches_name_the_sentence(command, tmp_path, predicted, options, mes
 
 
 def test_a_comparison_agrees_with_each_model_alone():
-    models = [seqlab.NaiveBayes(templates=["suffix1[0]"]), seqlab.CRF()]
+    models = [seqlab.NaiveBayes(templates=["suffix1[-1]"]), seqlab.CRF()]
     comparison = seqlab.compare(models, TRAIN, TEST, curves=True)
     alone = [model.fit(TRAIN.sequences, TRAIN.labels).score(TEST.sequences, TEST.labels) for model in models]
     assert [result["accuracy"] for result in comparison.results] == pytest.approx(alone)

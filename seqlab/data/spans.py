@@ -3,9 +3,10 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import chain, pairwise
+from itertools import chain, pairwise, repeat
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -62,6 +63,10 @@ class Span(NamedTuple):
 
 def _place(letter: str) -> str:
     return _SAME_AS.get(letter.upper(), letter.upper())
+
+
+def _as_key(label: Any) -> str | None:
+    return label if isinstance(label, str) else None
 
 
 def continues(before: tuple[str, str], after: tuple[str, str]) -> bool:
@@ -132,8 +137,10 @@ class Scheme:
             return "IO" if closings <= places["I"] / 50 else "BIOES" if places["S"] else "IOE"
         if has_ends or has_singles:
             return "BIOES"
-        pairs = (pairwise([OUTSIDE, *map(self.parse, path)]) for path in labels[:2000] if None not in list(path))
-        starts = Counter(after[0] for before, after in chain.from_iterable(pairs) if not continues(before, after))
+        known = ([None, *path] for path in labels[:2000] if None not in list(path))
+        starts = Counter[str]()
+        for (before, after), count in Counter(pairwise(map(_as_key, chain.from_iterable(known)))).items():
+            starts[self.parse(after)[0]] += count * (not continues(self.parse(before), self.parse(after)))
         return "IOB1" if starts["I"] > starts["B"] else "IOB2"
 
     def strays(self, counts: Mapping[Any, int]) -> str | None:
@@ -182,14 +189,7 @@ class Scheme:
 
     def edges(self, path: Array, classes: Sequence[Any], bounds: Array) -> tuple[Array, Array]:
         """As `spans`, for a batch of indices into `classes`: each span's first position, and the one after its last."""
-        places, kinds = np.array([self.parse(label) for label in classes], object).reshape(-1, 2).T
-        goes_on, follows = (places == "B") | (places == "I"), (places == "I") | (places == "E")
-        kind = np.unique(kinds, return_inverse=True)[1][path]
-        joined = np.zeros(len(path) + 1, bool)  # to the position before
-        joined[1:-1] = goes_on[path[:-1]] & follows[path[1:]] & (kind[:-1] == kind[1:])
-        joined[bounds] = False
-        inside = (places != "O")[path]
-        return np.flatnonzero(inside & ~joined[:-1]), np.flatnonzero(inside & ~joined[1:]) + 1
+        return SpanLabels(self, classes).edges(path, bounds)
 
     def spans(self, labels: Sequence[Any]) -> list[Span]:
         """By conlleval's rule, which reads every scheme: a label that cannot continue a span starts one."""
@@ -222,6 +222,10 @@ class Scheme:
     def repaired(self, paths: list[Any]) -> list[Any]:
         """Well-formed paths with the same spans. Labels that are not known stay so."""
         verdicts: dict[tuple[Any, Any], bool] = {}
+        with suppress(TypeError):  # Most corpora need nothing, which one pass over all their moves shows.
+            moves = set(pairwise(chain([None], chain.from_iterable(map(chain, paths, repeat([None]))))))
+            if all(self.allows(*move) and self.spells(move[1]) for move in moves):
+                return paths
         fixed = []
         for path in paths:
             known = path if set(map(type, path)) == {str} else [each if isinstance(each, str) else "?" for each in path]
@@ -249,19 +253,26 @@ class Scheme:
         flags = [(opens, closes, opens) for opens in (False, True) for closes in (False, True)]
         return place == "O" or label in [self.label(kind, *each) for each in flags]
 
-    def terms(self, span: Span, path: Sequence[Any], classes: Sequence[Any]) -> list[tuple[int, int, list[Any]]]:
-        """Rows of (sign, first position, labels), whose probabilities add up to that of the span as a whole.
 
-        From its own labels go the cases where a label before or after would make it longer.
-        """
-        own, parse = list(path[span.first : span.last]), self.parse
-        befores = [[label] for label in classes if span.first > 0 and continues(parse(label), parse(own[0]))]
-        afters = [[label] for label in classes if span.last < len(path) and continues(parse(own[-1]), parse(label))]
-        return [
-            ((-1) ** (len(before) + len(after)), span.first - len(before), before + own + after)
-            for before in [[], *befores]
-            for after in [[], *afters]
-        ]
+class SpanLabels:
+    """What a scheme says of each of some labels, for paths that are indices into them."""
+
+    def __init__(self, scheme: Scheme, classes: Sequence[Any]) -> None:
+        places, self.kinds = np.array([scheme.parse(label) for label in classes], object).reshape(-1, 2).T
+        self._goes_on, self._follows = (places == "B") | (places == "I"), (places == "I") | (places == "E")
+        self._kind_ids, self._inside = np.unique(self.kinds, return_inverse=True)[1], places != "O"
+
+    @cached_property
+    def joins(self) -> Array:
+        """(label, next label): whether they are of one span."""
+        return self._goes_on[:, None] & self._follows & (self._kind_ids[:, None] == self._kind_ids)
+
+    def edges(self, path: Array, bounds: Array) -> tuple[Array, Array]:
+        kind, inside = self._kind_ids[path], self._inside[path]
+        joined = np.zeros(len(path) + 1, bool)  # to the position before
+        joined[1:-1] = self._goes_on[path[:-1]] & self._follows[path[1:]] & (kind[:-1] == kind[1:])
+        joined[bounds] = False
+        return (inside & ~joined[:-1]).nonzero()[0], (inside & ~joined[1:]).nonzero()[0] + 1
 
 
 def span_matches(gold: Iterable[Iterable[Span]], predicted: Iterable[Iterable[Span]]) -> Matches:

@@ -60,7 +60,8 @@ class Decoder:
         path = fused.best_path(tokens) if fused else None
         if path is None:
             path = self.path([tokens], threads=threads) if self.profile.window else self._best_paths([tokens], threads)
-        return self.head.names.take(path).tolist()
+        classes = self.head.output.classes
+        return [classes[label] for label in path.tolist()]
 
     def labels(self, sequences: Sequence[Tokens], request: Request, threads: int | None) -> list[list[Label]]:
         """Naming the labels is left to this thread, or the others would contend for those few strings."""

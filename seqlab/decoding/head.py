@@ -10,7 +10,7 @@ import numpy as np
 from seqlab.arrays import Array, split
 from seqlab.data.corpus import Label
 from seqlab.data.labels import LabelIndex
-from seqlab.data.spans import Scheme
+from seqlab.data.spans import Scheme, SpanLabels
 from seqlab.lattice.chain import AnyChain, Lattice, PairChain
 from seqlab.state import State, require
 
@@ -53,6 +53,11 @@ class Head:
     @cached_property
     def names(self) -> Array:
         return np.array(self.output.classes, object)
+
+    @cached_property
+    def span_labels(self) -> SpanLabels:
+        assert self.output.scheme
+        return SpanLabels(self.output.scheme, self.output.classes)
 
     def lattice(self, scores: Array, bounds: Array, exact: bool) -> Lattice:
         if exact and self.temperature != 1:

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from functools import lru_cache
 
 import numpy as np
 
@@ -59,6 +60,7 @@ def encode(text: str) -> Array:
     return codes
 
 
+@lru_cache(50_000)
 def is_unspaced(character: str) -> bool:
     """Whether it is of a script that is written without spaces, or is full-width punctuation."""
     if character.isascii():

@@ -5,8 +5,9 @@ one attribute each; a list of numbers is k[0], k[1] and so on. A token may also 
 """
 
 import struct
+from array import array
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 from itertools import chain, count
 from numbers import Real
@@ -14,7 +15,7 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from seqlab.arrays import Array, bounds_of
+from seqlab.arrays import Array, bounds_from, bounds_of
 from seqlab.errors import DataError, InputTypeError
 from seqlab.features.attributes import ALL_ONE, LARGEST_VALUE, Attributes
 from seqlab.features.flat_dicts import hash_flat
@@ -22,9 +23,10 @@ from seqlab.features.table import find_all, make_table
 from seqlab.state import State, require, stored_strings
 
 # An attribute and its value travel as one integer: the id, and above it the value's float32 bits XOR those of 1.
-_ONE_BITS = 0x3F800000
+_ONE_BITS, _HIGH = 0x3F800000, np.int64(2**32)
 _FLOAT, _INTEGER = struct.Struct("f"), struct.Struct("i")
 _LISTS = (list, tuple, set, frozenset)
+BLOCK = 2000  # Tokens at a time, as a code in a list takes five times the memory that it does in an array.
 
 
 class DictFeatures:
@@ -120,12 +122,20 @@ class _Encoder(dict[str, _Values]):
 
     def __init__(self, index: dict[str, int]) -> None:
         self.index = index
+        self._dimensions: dict[tuple[str, int], Array] = {}  # The ids for a list of numbers, by its key and length.
 
     def __missing__(self, key: object) -> _Values:
         return _Values(key if isinstance(key, str) else str(key), self.index, self)
 
     def attributes(self, sequences: Sequence[Any]) -> Attributes:
         tokens = sequences[0] if len(sequences) == 1 else list(chain.from_iterable(sequences))
+        blocks = [self._block(tokens[first : first + BLOCK]) for first in range(0, max(1, len(tokens)), BLOCK)]
+        ids, bits, sizes = map(np.concatenate, zip(*blocks, strict=True)) if len(blocks) > 1 else blocks[0]
+        values = np.bitwise_xor(bits, _ONE_BITS, out=bits).view(np.float32) if bits.any() else ALL_ONE
+        return Attributes(ids, values, bounds_from(sizes), bounds_of(sequences))
+
+    def _block(self, tokens: Sequence[Any]) -> tuple[Array, Array, Array]:
+        """The two halves of the codes, and how many each token has."""
         kinds = set(map(type, tokens))
         try:
             if kinds == {dict}:
@@ -134,46 +144,60 @@ class _Encoder(dict[str, _Values]):
                 codes = map(self.index.__getitem__, chain.from_iterable(tokens))
             else:
                 raise TypeError
-            offsets = bounds_of(tokens)
-            packed = np.fromiter(codes, np.int64, offsets[-1])
+            packed, sizes = np.fromiter(codes, np.int64), np.fromiter(map(len, tokens), np.int64)
         except TypeError:  # Something is nested, so a token has more attributes than items.
             nested = [self._token(token) for token in tokens]
-            offsets = bounds_of(nested)
-            packed = np.fromiter(chain.from_iterable(nested), np.int64, offsets[-1])
-        bits = (packed >> 32).astype(np.int32)
-        values = (bits ^ _ONE_BITS).view(np.float32) if bits.any() else ALL_ONE
-        return Attributes(packed.astype(np.int32), values, offsets, bounds_of(sequences))
+            packed, sizes = np.frombuffer(b"".join(nested), np.int64), np.fromiter(map(len, nested), np.int64)
+        return packed.astype(np.int32), (packed >> 32).astype(np.int32), sizes
 
-    def _token(self, token: object) -> list[int]:
-        codes: list[int] = []
+    def _token(self, token: object) -> array[int]:
+        codes = array("q")
         if isinstance(token, Mapping):
-            self._add_items("", token, codes.append)
+            self._add_items("", token, codes)
         elif isinstance(token, _LISTS):
             for name in token:
                 _require_name(name)
-            codes += map(self.index.__getitem__, _in_order(token))
+            codes.extend(map(self.index.__getitem__, _in_order(token)))
         else:
             raise InputTypeError(f"This model takes tokens that are feature dicts or lists, but one is {token!r:.60}.")
         return codes
 
-    def _add_items(self, prefix: str, items: Mapping[Any, Any], add: Callable[[int], None]) -> None:
+    def _add_items(self, prefix: str, items: Mapping[Any, Any], codes: array[int]) -> None:
         for key, value in items.items():
-            self._add(f"{prefix}{key}", value, add)
+            self._add(f"{prefix}{key}", value, codes)
 
-    def _add(self, key: str, value: object, add: Callable[[int], None]) -> None:
+    def _add(self, key: str, value: object, codes: array[int]) -> None:
         if isinstance(value, str | int | float | Real | np.bool_):
-            add(self[key][value])
+            codes.append(self[key][value])
         elif isinstance(value, Mapping):
-            self._add_items(key + ":", value, add)
+            self._add_items(key + ":", value, codes)
         elif isinstance(value, bytes):
-            self._add(key, value.decode(errors="surrogateescape"), add)
+            self._add(key, value.decode(errors="surrogateescape"), codes)
+        elif (vector := _as_vector(value)) is not None:
+            codes.frombytes((self._ids_of(key, len(vector)) | (vector.view(np.int32) ^ _ONE_BITS) * _HIGH).tobytes())
         elif isinstance(value, np.ndarray):
-            self._add(key, value.ravel().tolist(), add)
+            self._add(key, value.ravel().tolist(), codes)
         elif isinstance(value, _LISTS):
             for place, item in enumerate(_in_order(value)):
-                self._add(key if isinstance(item, str) else f"{key}[{place}]", item, add)
+                self._add(key if isinstance(item, str) else f"{key}[{place}]", item, codes)
         elif value is not None:
             raise InputTypeError(f"The feature {key!r:.60} is {value!r:.60}. Give a string, number, list or dict.")
+
+    def _ids_of(self, key: str, size: int) -> Array:
+        if (ids := self._dimensions.get((key, size))) is None:
+            ids = np.array([self.index[f"{key}[{place}]"] for place in range(size)], np.int64)
+            if ids.all():
+                self._dimensions[key, size] = ids
+        return ids
+
+
+def _as_vector(value: object) -> Array | None:
+    """float32, if it is all numbers within bounds. Others take the slow way, which says what is wrong."""
+    if isinstance(value, list | tuple) and set(map(type, value)) == {float}:
+        value = np.array(value)
+    if not isinstance(value, np.ndarray) or value.dtype.kind != "f" or not value.size:
+        return None
+    return np.asarray(value, np.float32).ravel() if float(np.abs(value).max()) <= LARGEST_VALUE else None
 
 
 def _in_order[Item](items: Iterable[Item]) -> Iterable[Item]:

@@ -13,11 +13,14 @@ from seqlab.features.residues import ResidueFeatures
 from seqlab.features.template_learning import Deferred, learn_templates
 from seqlab.features.templated import TemplateFeatures
 from seqlab.features.vectors import VectorFeatures
+from seqlab.features.word_vectors import WithVectors
+
+type TrainingAttributes = Attributes | Deferred | WithVectors  # The last two make theirs a part at a time.
 
 
 class Learned(NamedTuple):
     features: Features  # knows the new attributes as well as the earlier ones
-    attributes: Shards[Attributes | Deferred]
+    attributes: Shards[TrainingAttributes]
     moved: Array  # the new id of each earlier attribute
 
 
@@ -28,10 +31,10 @@ def learn(features: Features, sequences: Shards[Any], labels: Shards[Array]) -> 
         case TemplateFeatures():
             return Learned(*learn_templates(features, sequences, labels))  # type: ignore[arg-type]
         case EnrichedFeatures():
-            rows, words = features.prepared(sequences.whole("A model with word lists or vectors"))
-            templated, data, moved = learn_templates(features.templated, Shards([rows]), labels)
+            words = features.words(sequences.whole("A model with word lists or vectors"))
+            templated, data, moved = learn_templates(features.templated, Shards([words]), labels)
             grown, moved = features.around(templated, moved)
-            return Learned(grown, Shards([grown.with_vectors(data.parts[0].whole(), words)]), moved)
+            return Learned(grown, Shards([grown.with_vectors(data.parts[0], words)]), moved)
         case DictFeatures() if not sequences.is_whole:
             names = [name for own in sequences.gather(_names_in) for name in own]
             features = features.learn([[names]])[0]

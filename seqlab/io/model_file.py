@@ -27,7 +27,7 @@ def write_model(path: PathLike, state: State) -> None:
 
 def packed_size(state: State) -> int:
     _pack(file := io.BytesIO(), state)
-    return file.getbuffer().nbytes
+    return len(file.getvalue())
 
 
 def fingerprint(state: State) -> str:

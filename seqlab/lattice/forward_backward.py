@@ -16,6 +16,7 @@ from seqlab.native.rows import add_outer, add_row, combine_rows, fill_row, row_m
 from seqlab.native.simd import LANES, exp, lanes_above, load, lowest_bit, maximum, splat, store, total, where_above
 
 NEGLIGIBLE = 1e-12
+MOST_SURVIVORS = 24
 # A floor times a factor is still a number.
 _FLOORS: dict[type, Any] = {dtype: dtype(float(np.finfo(dtype).tiny) ** (1 / 3)) for dtype in (np.float32, np.float64)}
 
@@ -194,13 +195,20 @@ def backward_in_beam(mass: Array, factors: Array, beam: float, scratch: Scratch,
 
 @helper
 def _survivors(mass: Array, t: int, beam: float, scratch: Scratch) -> int:
-    """List the labels with more than `beam` of the position's mass, and their masses."""
-    count = 0
-    for j in range(0, mass.shape[1], LANES):
-        lanes = lanes_above(load(mass, t, j), beam * scratch.totals[t])
-        while lanes:
-            label = j + lowest_bit(lanes)
-            scratch.live[count], scratch.masses[count] = label, mass[t, label]
-            count += 1
-            lanes &= lanes - 1
-    return count
+    """List the labels with more than `beam` of the position's mass, and their masses. If many do, the beam narrows."""
+    least, count = beam * scratch.totals[t], 0
+    while True:
+        count = 0
+        for j in range(0, mass.shape[1], LANES):
+            lanes = lanes_above(load(mass, t, j), least)
+            while lanes:
+                label = j + lowest_bit(lanes)
+                scratch.live[count], scratch.masses[count] = label, mass[t, label]
+                count += 1
+                lanes &= lanes - 1
+        if count <= MOST_SURVIVORS or beam == 0:
+            return count
+        top = row_maximum(mass, t)
+        if least >= 0.99 * top:  # They are level, as before any training.
+            return MOST_SURVIVORS
+        least = min(least * 3, (least + top) / 2)

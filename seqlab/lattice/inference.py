@@ -14,6 +14,7 @@ from seqlab.lattice import walks
 from seqlab.lattice.chain import MOST_PAIRS, Chain, Lattice, PairChain, pad
 from seqlab.lattice.forward_backward import NEGLIGIBLE, Posterior, forward_backward
 from seqlab.lattice.pairs import pair_posterior
+from seqlab.lattice.runs import run_probabilities
 from seqlab.lattice.timed import TimedChain
 from seqlab.lattice.trellis import Trellis
 from seqlab.lattice.viterbi import viterbi
@@ -171,6 +172,8 @@ def span_probabilities(lattice: Lattice, starts: Array, offsets: Array, labels: 
         states = chain.walked(labels[ranges(offsets[spans], lengths)], bounds_from(lengths), firsts)
         chances = span_probabilities(chain.unfolded(lattice), starts[spans], bounds_from(lengths), states)
         return np.minimum(np.bincount(spans, chances, len(starts)), 1)
+    if isinstance(chain, Chain) and (found := run_probabilities(lattice, starts, offsets, labels)) is not None:
+        return np.minimum(found, 1)
     trellis, chances = _trellis(lattice, False), np.zeros(len(starts))
     require_paths(trellis.totals)
     walks.walk_spans(chances, starts, offsets, labels, _spread(trellis, lattice.scores.shape[1], False)[1], trellis)

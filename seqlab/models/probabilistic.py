@@ -1,16 +1,17 @@
 """What a model that gives probabilities to paths can answer."""
 
 from collections.abc import Callable, Iterable, Sequence
-from itertools import chain
+from itertools import repeat
 from typing import ClassVar, NamedTuple
 
 import numpy as np
 
-from seqlab.arrays import bounds_of, split
+from seqlab.arrays import Array, bounds_of, split
 from seqlab.data.corpus import Label, Sequences, Tokens
-from seqlab.data.spans import Span
+from seqlab.data.spans import Scheme, Span
 from seqlab.decoding.constraints import Forbidden, Pins
 from seqlab.decoding.decoder import Request
+from seqlab.decoding.spans import FoundSpans
 from seqlab.errors import DataError
 from seqlab.lattice import inference
 from seqlab.lattice.chain import Lattice
@@ -54,8 +55,7 @@ class ProbabilisticTagger(Tagger):
         classes = self.classes_
 
         def answer(lattice: Lattice, _: slice) -> list[list[dict[Label, float]]]:
-            rows = inference.marginals(lattice).tolist()
-            return split([dict(zip(classes, row, strict=True)) for row in rows], lattice.bounds)
+            return split(_as_dicts(inference.marginals(lattice), classes), lattice.bounds)
 
         return self._ask(answer, sequences, pins, forbidden)
 
@@ -172,18 +172,31 @@ class ProbabilisticTagger(Tagger):
 
         return self._ask(answer, listed, pins, forbidden)
 
-    def _rated(
-        self, spans: list[list[Span]], sequences: list[Tokens], paths: list[list[Label]], request: Request
+    def _spans(
+        self, sequences: list[Tokens], paths: list[list[Label]] | None, request: Request, scheme: Scheme
     ) -> list[list[Span]]:
-        scheme, classes = self.scheme_, self.classes_
-        assert scheme
-        terms = [[scheme.terms(span, path, classes) for span in own] for path, own in zip(paths, spans, strict=True)]
-        runs = [[(first, run) for span in each for _, first, run in span] for each in terms]
-        chances = chain.from_iterable(
-            self.span_confidence(sequences, runs, pins=request.pins, forbidden=request.forbidden)
-        )
-        totals = (max(0.0, sum(sign * next(chances) for sign, _, _ in own)) for each in terms for own in each)
-        return [[span._replace(confidence=next(totals)) for span in own] for own in spans]
+        head, by_risk = self.decoder_.head, self.decoder_.profile.decoding == "posterior"
+
+        def answer(lattice: Lattice, chunk: slice) -> list[list[Span]]:
+            if paths is None:
+                path = inference.least_risk_paths(lattice) if by_risk else inference.best_paths(lattice)
+            else:
+                path = head.ids(paths[chunk])
+            found = FoundSpans.of(head.span_labels, path, lattice.bounds)
+            return found.listed(found.probabilities(lattice).tolist())
+
+        return self.decoder_.ask(answer, sequences, request, self.threads)
+
+
+def _as_dicts(rows: Array, keys: list[Label]) -> list[dict[Label, float]]:
+    """Copying a dict and filling it a column at a time takes half as long as `dict(zip(...))`, which must grow."""
+    dicts = list(map(dict.copy, repeat(dict.fromkeys(keys, 0.0), len(rows))))
+    for first in range(0, len(rows), 200):  # So many stay in the processor's cache.
+        some = dicts[first : first + 200]
+        for key, column in zip(keys, rows[first : first + 200].T.tolist(), strict=True):
+            for each, value in zip(some, column):  # noqa: B905
+                each[key] = value
+    return dicts
 
 
 def as_probabilistic(model: Tagger) -> ProbabilisticTagger:

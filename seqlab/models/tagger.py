@@ -16,6 +16,7 @@ from seqlab.data.spans import SCHEMES, Scheme, Span
 from seqlab.decoding.constraints import Costs, Forbidden, Pins
 from seqlab.decoding.decoder import Decoder, Request
 from seqlab.decoding.head import Head, Output
+from seqlab.decoding.spans import FoundSpans
 from seqlab.errors import DataError, InputTypeError, OptionError, missing_columns
 from seqlab.io.files import PathLike
 from seqlab.io.model_file import write_model
@@ -199,17 +200,16 @@ class Tagger:
         listed, request = self._listed(sequences), Request(pins and list(pins), forbidden and list(forbidden))
         if (scheme := self.scheme_) is None:
             raise OptionError("This model's labels mark no spans. For any run of labels, use span_confidence.")
-        model = remembering(self)
-        if labels is None:
-            paths = model.decoder_.labels(listed, request, self.threads)
-        else:
-            paths = as_matched(listed, labels)[1]
-        return model._rated(list(map(scheme.spans, paths)), listed, paths, request)
+        paths = None if labels is None else as_matched(listed, labels)[1]
+        return self._spans(listed, paths, request, scheme) if listed else []
 
-    def _rated(
-        self, spans: list[list[Span]], sequences: list[Tokens], paths: list[list[Label]], request: Request
+    def _spans(
+        self, sequences: list[Tokens], paths: list[list[Label]] | None, request: Request, scheme: Scheme
     ) -> list[list[Span]]:
-        return spans
+        if paths is not None:
+            return list(map(scheme.spans, paths))
+        path = self.decoder_.path(sequences, request, self.threads)
+        return FoundSpans.of(self.decoder_.head.span_labels, path, bounds_of(sequences)).listed()
 
     def tag_text(self, text: str, lines: bool = False) -> list[list[Token]]:
         """Split raw text into sentences of tagged tokens, with their offsets.

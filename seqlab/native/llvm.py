@@ -1,4 +1,4 @@
-"""Machine code for `simd.py`, in generic LLVM vectors, which compile on any processor."""
+"""Machine code for `held.py`, and for `simd.py` in generic LLVM vectors, which compile on any processor."""
 
 import math
 import operator
@@ -6,11 +6,12 @@ from collections.abc import Callable
 from typing import Any
 
 from llvmlite import ir
-from numba import types
+from numba import typeof, types
 from numba.core import cgutils
-from numba.extending import lower_builtin, models, register_model, type_callable
+from numba.extending import NativeValue, lower_builtin, models, register_model, type_callable, unbox
 
 from seqlab.native import simd
+from seqlab.native.held import ROOM, contents, stow
 from seqlab.native.simd import LANES
 
 INT32, INT64 = ir.IntType(32), ir.IntType(64)
@@ -166,3 +167,37 @@ def _exp(call: Call) -> Any:
     exponent = builder.shl(builder.bitcast(shifted, integers), ir.Constant(integers, [mantissa] * LANES))
     result = builder.bitcast(builder.add(builder.bitcast(series, integers), exponent), x.type)
     return builder.select(builder.fcmp_ordered(">", x, constant(lowest)), result, constant(0.0))
+
+
+class HeldType(types.Type):
+    def __init__(self, value: Any) -> None:
+        self.inner = typeof(value)
+        super().__init__(f"Held({self.inner})")
+
+
+@register_model(HeldType)
+class _HeldModel(models.PrimitiveModel):
+    def __init__(self, manager: Any, held: HeldType) -> None:
+        super().__init__(manager, held, ir.IntType(64))
+
+
+@unbox(HeldType)
+def _unbox(_: HeldType, held: Any, unboxing: Any) -> Any:
+    address = unboxing.pyapi.object_getattr_string(held, "address")
+    number = unboxing.pyapi.long_as_longlong(address)
+    unboxing.pyapi.decref(address)
+    return NativeValue(number)
+
+
+@lower(contents, HeldType, 1, lambda held: held.inner)
+def _contents(call: Call) -> Any:
+    kind = call.context.get_value_type(call.types[0].inner)
+    return call.builder.load(call.builder.inttoptr(call.values[0], kind.as_pointer()), typ=kind)
+
+
+@lower(stow, types.Array, 2, lambda _: types.none)
+def _stow(call: Call) -> Any:
+    memory, value = call.context.make_array(call.types[0])(call.context, call.builder, call.values[0]), call.values[1]
+    assert call.context.get_abi_sizeof(value.type) <= ROOM
+    call.builder.store(value, call.builder.bitcast(memory.data, value.type.as_pointer()))
+    return call.context.get_dummy_value()

@@ -4,7 +4,7 @@ from collections import Counter
 
 import numpy as np
 
-from seqlab.arrays import Array
+from seqlab.arrays import Array, distinct
 from seqlab.features.characters import KIND, LETTER, LOWER, TABLE, decode
 from seqlab.text.pieces import Pieces, contexts, cut_table
 
@@ -20,7 +20,7 @@ def learn_cuts(text: str, starts: Array) -> tuple[Array, dict[str, int]]:
     `starts` are those of the words. A boundary that is in neither, as in "It|s" or "start|up", is never proposed.
     """
     runs = Pieces.of(text, cut_table(np.zeros((0, 3), np.int32)))
-    inside = np.setdiff1d(starts, runs.spans[:, 0])
+    inside = _besides(distinct(starts), runs)
     seen = contexts(runs.codes, inside)
     if not len(inside) or len(inside) > _REGULAR * len(starts):
         return np.unique(seen, axis=0), {}
@@ -46,5 +46,10 @@ def _reliable(text: str, runs: Pieces, seen: Array) -> Array:
     wanted = Counter(map(tuple, seen.tolist()))
     candidates = [row for row in wanted if not all(chr(code).islower() or chr(code) == " " for code in row)]
     finer = Pieces.of(text, cut_table(np.array(candidates, np.int32).reshape(-1, 3)))
-    made = Counter(map(tuple, contexts(runs.codes, np.setdiff1d(finer.spans[:, 0], runs.spans[:, 0])).tolist()))
+    made = Counter(map(tuple, contexts(runs.codes, _besides(finer.spans[:, 0], runs)).tolist()))
     return np.array(sorted(row for row in candidates if 2 * wanted[row] >= made[row]), np.int32).reshape(-1, 3)
+
+
+def _besides(places: Array, runs: Pieces) -> Array:
+    """Those at which no run starts."""
+    return places[~np.isin(places, runs.spans[:, 0], kind="table")]

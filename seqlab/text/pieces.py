@@ -19,7 +19,7 @@ from seqlab.text.addresses import find_addresses
 from seqlab.text.word_table import look_up_lower, word_table
 
 PARAGRAPH, WHOLE, LINE = 1, 2, 4  # A piece's flags: it starts a paragraph; it is a token by itself; it starts a line.
-_NO_WORDS = word_table({})
+_NO_WORDS, _ONE_BLANK = word_table({}), encode(" ")
 _LINE_FEED, _RETURN, _FORM_FEED, _PARAGRAPH_SEPARATOR, _JOINER, _BLANK = 0x0A, 0x0D, 0x0C, 0x2029, 0x200D, 0x20
 _LINE_ENDS = (_LINE_FEED, 0x85, 0x2028)
 _FIRST_FLAG_LETTER, _LAST_FLAG_LETTER, _EMOJI_STYLE, _APOSTROPHE = 0x1F1E6, 0x1F1FF, 0xFE0F, 0x27
@@ -48,12 +48,24 @@ class Pieces(NamedTuple):
 
     def words(self) -> Words:
         """Paragraphs as sequences, whose tokens have two columns: the piece, and one blank or none."""
-        blanks = np.column_stack([np.zeros(len(self.spans), np.int64), self.spaced])
-        bounds = np.append(np.flatnonzero(self.flags & PARAGRAPH), len(self.spans))
+        blanks, bounds = np.empty(self.spans.shape, np.int64), np.empty(len(self.spans) + 1, np.int64)
+        bounds = bounds[: _lay_out(self.flags, self.spans, blanks, bounds) + 1]
         pieces = Slices(self.codes, self.spans)
         if not unicodedata.is_normalized("NFC", decode(self.codes)):
             pieces = Slices.of(pieces.strings(np.arange(len(self.spans))))
-        return Words([pieces, Slices(encode(" "), blanks)], bounds)
+        return Words([pieces, Slices(_ONE_BLANK, blanks)], bounds)
+
+
+@kernel(microseconds=1)
+def _lay_out(flags: Array, spans: Array, blanks: Array, bounds: Array) -> int:
+    """Each piece's span of a blank, and the bounds of the paragraphs, whose number it returns."""
+    count = 0
+    for p in range(len(flags)):
+        blanks[p, 0], blanks[p, 1] = 0, p == 0 or spans[p, 0] > spans[p - 1, 1]
+        bounds[count] = p
+        count += int(flags[p] & PARAGRAPH > 0)
+    bounds[count] = len(flags)
+    return count
 
 
 def contexts(codes: Array, places: Array) -> Array:

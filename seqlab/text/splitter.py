@@ -9,6 +9,7 @@ import numpy as np
 from seqlab.arrays import Array
 from seqlab.data.batch import Batch, Job
 from seqlab.data.packed import pack
+from seqlab.native.kernel import kernel
 from seqlab.state import State
 from seqlab.text.pieces import Pieces
 from seqlab.text.windows import windows
@@ -59,8 +60,23 @@ class Splitter(ABC):
     def _tokens(self, text: str, end: int, lines: bool) -> tuple[Array, Array, Array]:
         """The text's codes, where the tokens before `end` start and end, and the bounds of their sentences."""
         pieces, labels = self._labelled_pieces(text, lines)
-        if not (count := int(pieces.spans[:, 0].searchsorted(end))):
-            return pieces.codes, np.zeros((2, 0), np.int64), np.zeros(1, np.int64)
-        firsts = np.flatnonzero(labels[:count] != JOIN)
-        places = np.stack([pieces.spans[firsts, 0], np.minimum(pieces.spans[np.append(firsts[1:], count) - 1, 1], end)])
-        return pieces.codes, places, np.append(np.flatnonzero(labels[firsts] == SENTENCE), len(firsts))
+        places, bounds = np.empty((2, len(labels)), np.int64), np.empty(len(labels) + 1, np.int64)
+        n_tokens, n_sentences = _gather(labels, pieces.spans, end, places, bounds)
+        return pieces.codes, places[:, :n_tokens].copy(), bounds[: n_sentences + 1]
+
+
+@kernel(microseconds=2)
+def _gather(labels: Array, spans: Array, end: int, places: Array, bounds: Array) -> tuple[int, int]:
+    """The pieces that start before `end`, into tokens and sentences. Returns how many there are of each."""
+    n_tokens = n_sentences = 0
+    for p in range(len(labels)):
+        if spans[p, 0] >= end:
+            break
+        if labels[p] == SENTENCE:
+            bounds[n_sentences], n_sentences = n_tokens, n_sentences + 1
+        if labels[p] != JOIN:
+            places[0, n_tokens], n_tokens = spans[p, 0], n_tokens + 1
+        if n_tokens:
+            places[1, n_tokens - 1] = min(spans[p, 1], end)
+    bounds[n_sentences] = n_tokens
+    return n_tokens, n_sentences

@@ -18,6 +18,7 @@ from seqlab.features.characters import composed
 from seqlab.features.templated import TemplateFeatures
 from seqlab.lattice.chain import Chain, Lattice
 from seqlab.lattice.viterbi import viterbi
+from seqlab.native.kernel import kernel
 from seqlab.profiles import text_epochs
 from seqlab.scorers.linear.learning import LinearLearning
 from seqlab.scorers.linear.scorer import LinearScorer
@@ -34,7 +35,7 @@ from seqlab.training.losses import crf_loss
 from seqlab.training.passes import run_passes
 
 N_LABELS, DROPOUT = 3, 0.2
-MOST_TOKENS = 1_000_000  # Of a corpus, to learn from.
+MOST_TOKENS = 500_000  # Of a corpus, to learn from.
 
 
 @dataclass(frozen=True)
@@ -89,7 +90,7 @@ class Tokenizer(Splitter):
         Parameters
         ----------
         corpus : Corpus
-            As `seqlab.read` gives it. Only its first million tokens are used.
+            As `seqlab.read` gives it. Only its first 500,000 tokens are used.
         abbreviations : iterable of str
             Words such as "Prof.", which keep their full stop and end no sentence. One written as "Inc.?" may end
             a sentence, and one written as "No.#" is an abbreviation only before a number.
@@ -168,20 +169,20 @@ class Tokenizer(Splitter):
         pieces = Pieces.of(text, self._cut_table, 1 if lines else 2, self._cut_word_table)
         if not len(pieces.spans):
             return pieces, np.zeros(0, np.int32)
-        lattice, whole = Lattice(*self.scorer.scores(pieces.words()), self._chain), pieces.flags & WHOLE > 0
-        parted = whole | np.append(True, whole[:-1])
-        np.putmask(lattice.scores[:, JOIN], parted if self.joins_spaces else parted | pieces.spaced, -np.inf)
+        lattice = Lattice(*self.scorer.scores(pieces.words()), self._chain)
+        _keep_apart(pieces.flags, pieces.spans, self.joins_spaces, lattice.scores)
         if self.conventions:
             self.conventions.apply(lattice.scores, pieces, _vocabulary(self.scorer))
         else:
-            self._keep_abbreviations(text, pieces, parted, lattice.scores)
+            self._keep_abbreviations(text, pieces, lattice.scores)
         labels = viterbi(lattice).labels
         labels[lattice.bounds[:-1]] = SENTENCE
         return pieces, labels
 
-    def _keep_abbreviations(self, text: str, pieces: Pieces, parted: Array, scores: Array) -> None:
+    def _keep_abbreviations(self, text: str, pieces: Pieces, scores: Array) -> None:
         """The one rule of a tokenizer from an older model file, which must split as it always did."""
-        starts = pieces.spans[:, 0].copy()
+        starts, whole = pieces.spans[:, 0].copy(), pieces.flags & WHOLE > 0
+        parted = whole | np.append(True, whole[:-1])
         for match in self._abbreviation.finditer(text) if self.abbreviations else ():
             start = match.end() - max(len(word) for word in self.abbreviations if text.endswith(word, 0, match.end()))
             first, last = np.searchsorted(starts, [start, match.end()])
@@ -216,6 +217,14 @@ class Tokenizer(Splitter):
         require(all(type(size) is int and 0 < size < len(word) for word, size in cut_words.items()), "words to cut")
         conventions = Conventions.restore(state["conventions"], listed) if state.get("conventions") else None
         return cls(scorer, cuts, bool(state["joins_spaces"]), expansions, listed, cut_words, conventions)
+
+
+@kernel(microseconds=1)
+def _keep_apart(flags: Array, spans: Array, joins_spaces: bool, scores: Array) -> None:
+    """Nothing joins a piece that is a token by itself, and nothing joins over a space unless words hold spaces."""
+    for p in range(len(flags)):
+        if p == 0 or (flags[p] | flags[p - 1]) & WHOLE or (spans[p, 0] > spans[p - 1, 1] and not joins_spaces):
+            scores[p, JOIN] = -np.inf
 
 
 def _vocabulary(scorer: LinearScorer) -> Array:

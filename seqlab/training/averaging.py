@@ -24,7 +24,7 @@ def averaged_perceptron(problem: Problem, epochs: int, seed: int) -> Iterator[St
     count, random = len(examples.lengths), np.random.default_rng(seed)
     for epoch in range(epochs):
         loss, left = 0.0, 1 - (epoch + np.arange(count) / count) / epochs
-        for piece, order, steps in examples.shuffled(random):
+        for piece, order, _, steps in examples.shuffled(random):
             loss += _train(order, left[steps], *piece, grammar, present.weights, average.weights, work)
             yield Step((epoch + steps.stop / count) / epochs, loss if steps.stop == count else None)
 

@@ -1,13 +1,15 @@
 """Training data as numbers: attributes, and the labels that they should give."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 import numpy as np
 
 from seqlab.arrays import Array, bounds_from, chunks, ranges
 from seqlab.features.attributes import Attributes
-from seqlab.features.template_learning import Deferred
+from seqlab.features.learning import TrainingAttributes
+from seqlab.features.word_vectors import WithVectors
+from seqlab.native.threads import available_cores, ordered_map
 
 SEGMENT = 200  # Tokens. Online training cuts up longer sequences, which would make few and stale updates.
 PORTION = 50_000  # Tokens between its chances to report progress or be interrupted.
@@ -37,17 +39,31 @@ class Piece(NamedTuple):
     targets: Targets
 
 
+class Portion(NamedTuple):
+    """Part of a pass."""
+
+    piece: Piece
+    order: Array  # its sequences' places in the piece
+    picks: Array  # and among all the examples
+    steps: slice  # which of the pass they are
+
+
 class Examples(NamedTuple):
-    attributes: Attributes | Deferred
+    attributes: TrainingAttributes
     targets: Targets
 
     @classmethod
-    def of(cls, attributes: Attributes | Deferred, targets: Targets) -> Examples:
+    def of(cls, attributes: TrainingAttributes, targets: Targets) -> Examples:
         return cls(attributes.whole() if len(targets.labels) <= MOST_KEPT else attributes, targets)
 
     @property
     def lengths(self) -> Array:
         return np.diff(self.attributes.bounds)
+
+    @property
+    def portion(self) -> int:
+        """The tokens to hold at a time."""
+        return PORTION // (1 + getattr(self.attributes, "n_attributes", 0) // 30)
 
     def holding(self, picks: Array) -> tuple[Piece, Array]:
         """A piece that holds these sequences, and their places in it."""
@@ -58,15 +74,27 @@ class Examples(NamedTuple):
         targets = Targets(labels[ranges(starts, lengths)], weights[picks], allowed)
         return Piece(attributes.take(starts, lengths), targets), np.arange(len(picks))
 
-    def pieces(self) -> Iterator[Piece]:
+    def pieces(self, threads: int | None = 1) -> Iterator[Piece]:
         """Each sequence once."""
-        size = PORTION if isinstance(self.attributes, Deferred) else len(self.targets.labels)
-        return (self.holding(np.arange(part.start, part.stop))[0] for part in chunks(self.attributes.bounds, size))
+        size = len(self.targets.labels) if isinstance(self.attributes, Attributes) else self.portion
+        parts = chunks(self.attributes.bounds, size)
+        return self._ahead(lambda part: self.holding(np.arange(part.start, part.stop))[0], parts, threads)
 
-    def shuffled(self, random: np.random.Generator) -> Iterator[tuple[Piece, Array, slice]]:
-        """A portion at a time: its piece, its sequences there, and which steps of the pass they are."""
+    def shuffled(self, random: np.random.Generator, threads: int | None = 1) -> Iterator[Portion]:
         order = random.permutation(len(self.targets.weights))
-        return ((*self.holding(order[part]), part) for part in chunks(bounds_from(self.lengths[order]), PORTION))
+        parts = chunks(bounds_from(self.lengths[order]), self.portion)
+        return self._ahead(lambda part: Portion(*self.holding(order[part]), order[part], part), parts, threads)
+
+    def _ahead[Made](self, make: Callable[[slice], Made], parts: list[slice], threads: int | None) -> Iterator[Made]:
+        """Attributes that are not kept are made on other threads, while the caller works on those before."""
+        is_kept = isinstance(self.attributes, Attributes)
+        return ordered_map(make, parts, 1 if is_kept else min(threads or available_cores(), 2))
+
+    def without_vectors(self) -> Examples:
+        """Its ids are then not shifted to make room for theirs."""
+        if not isinstance(attributes := self.attributes, WithVectors):
+            return self
+        return Examples(attributes.others._replace(bounds=attributes.bounds), self.targets)
 
     def segment_starts(self) -> Array:
         bounds, lengths = self.attributes.bounds, self.lengths

@@ -11,7 +11,7 @@ from seqlab.native.kernel import Kernel, kernel, unsigned
 from seqlab.native.rows import scatter_row
 from seqlab.native.simd import aligned_zeros
 from seqlab.native.threads import ordered_map
-from seqlab.training.examples import PORTION, Examples, Targets
+from seqlab.training.examples import Examples, Targets
 from seqlab.training.problem import Loss, Problem, Workspace
 from seqlab.training.weights import Layout, Weights, score_positions
 
@@ -55,7 +55,7 @@ class _Shard:
         flat, lengths = aligned_zeros(self.layout.size), self.examples.lengths[chunk]
         work, gradient = Workspace.make(lengths.max(), weights.moves + self.grammar), self.layout.view(flat)
         loss, dense_only = 0.0, weights._replace(places=weights.places[:0])
-        for part in chunks(bounds_from(lengths), PORTION):
+        for part in chunks(bounds_from(lengths), self.examples.portion):
             (attributes, targets), picks = self.examples.holding(chunk.start + np.arange(part.start, part.stop))
             data = self.kept or _sorted_out(attributes, self.layout.places)
             loss += _kernel_for(self.loss)(picks[0], picks[-1] + 1, *data, targets, dense_only, work, gradient)

@@ -12,7 +12,7 @@ from seqlab.data.shards import Shards
 from seqlab.lattice.chain import by_arrival
 from seqlab.lattice.forward_backward import Scratch
 from seqlab.lattice.viterbi import Search
-from seqlab.native.kernel import helper, kernel
+from seqlab.native.kernel import helper, kernel, unsigned
 from seqlab.native.simd import LANES, exp, load, store
 from seqlab.training.examples import Examples, Targets
 from seqlab.training.sharing import Sharing
@@ -55,11 +55,14 @@ class Problem:
     moves: Array  # those of the parameters, unless they are for the parts of labels
     chained: bool = True  # whether the moves are learned
     sharing: Sharing | None = None  # Only AdaGrad can train with this.
+    threads: int | None = 1
 
     @cached_property
     def attribute_totals(self) -> Array:
         """How often each attribute has a value other than zero, and the sum of its squared values."""
-        return attribute_totals(self.examples.whole("Online training"), self.parameters.layout.n_attributes)
+        return attribute_totals(
+            self.examples.whole("Online training"), self.parameters.layout.n_attributes, self.threads
+        )
 
     def cut_at(self, starts: Array) -> tuple[Examples, Array]:
         """The examples in segments that start at these positions, and their grammar."""
@@ -74,10 +77,11 @@ class Problem:
         return segments, grammar, Workspace.make(segments.lengths.max(), self.moves + grammar)
 
 
-def attribute_totals(examples: Examples, n_attributes: int) -> Array:
-    totals = np.zeros((2, n_attributes))
-    for attributes, _ in examples.pieces():
-        _add_totals(attributes.ids, attributes.values, totals[0], totals[1])
+def attribute_totals(examples: Examples, n_attributes: int, threads: int | None = 1) -> Array:
+    totals, shift = np.zeros((2, n_attributes)), getattr(examples.attributes, "n_attributes", 0)
+    for attributes, _ in examples.without_vectors().pieces(threads):
+        _add_totals(attributes.ids, attributes.values, totals[0, shift:], totals[1, shift:])
+    totals[:, 1 : 1 + shift] = len(examples.targets.labels)  # Every position has a vector's dimensions.
     return totals
 
 
@@ -93,9 +97,9 @@ def take_moves(work: Workspace, moves: Array, grammar: Array, i: int) -> None:
 @kernel()
 def _add_totals(ids: Array, values: Array, counts: Array, squares: Array) -> None:
     for k in range(len(ids)):
-        value = np.float64(values[k]) if len(values) else 1.0
-        counts[ids[k]] += value != 0
-        squares[ids[k]] += value * value
+        attribute, value = unsigned(ids[k]), np.float64(values[k]) if len(values) else 1.0
+        counts[attribute] += value != 0
+        squares[attribute] += value * value
 
 
 class Step(NamedTuple):

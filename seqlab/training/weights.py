@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from seqlab.arrays import Array, bounds_from, owners
-from seqlab.features.attributes import Attributes
+from seqlab.features.attributes import ALL_ONE, Attributes
 from seqlab.native.kernel import helper, kernel, single, unsigned
 from seqlab.native.rows import add_row, combine_rows, fill_row
 from seqlab.native.simd import aligned_zeros, padded, prefetch
@@ -104,6 +104,10 @@ class Parameters:
         _scores(*attributes[:3], *self.weights, scores)
         return scores
 
+    def rows(self, attributes: Array) -> Array:
+        """The weights of each of these, padded as scores are."""
+        return self.scores(Attributes(attributes.astype(np.int32), ALL_ONE, np.arange(len(attributes) + 1), _NONE))
+
     def with_sums(self, sums: list[Attributes]) -> Parameters:
         """A copy with a further attribute for each position of `sums`, weighing what its attributes do together."""
         layout, added = self.layout, sum(len(each.offsets) - 1 for each in sums)
@@ -155,8 +159,9 @@ class Parameters:
     def state(self) -> State:
         present = self.flat != 0
         values = self.flat[present]
-        if np.abs(values).max(initial=0) < 2**15 and (values.astype(np.float16) == values).all():
-            values = values.astype(np.float16)
+        is_small = max(values.max(initial=0), -values.min(initial=0)) < 2**15
+        if is_small and np.array_equal(halved := values.astype(np.float16), values):
+            values = halved
         state = {"present": np.packbits(present), "values": values}
         if len(self.layout.places):
             state |= {"is_dense": self.layout.places[:, 1] < 0}
@@ -188,11 +193,15 @@ class Parameters:
 
 def _round_off(rows: Array, rare: Array) -> None:
     common = rows[~rare].astype(np.float16)
-    rows *= 32
-    np.rint(rows, out=rows)
-    rows *= np.abs(rows) >= 2
-    rows /= 32
+    _round_to_steps(rows.reshape(-1))
     rows[~rare] = common
+
+
+@kernel()
+def _round_to_steps(weights: Array) -> None:
+    for k in range(len(weights)):
+        steps = np.rint(weights[k] * single(32))
+        weights[k] = steps / single(32) if abs(steps) >= 2 else single(0)
 
 
 @kernel(microseconds=6)
@@ -269,3 +278,14 @@ def add_to_attribute(weights: Weights, attribute: int, source: Array, row: int, 
         add_row(weights.dense, start, source, row, scale)
     for w in range(start, end):
         weights.sparse[w] += scale * source[row, weights.labels[w]]
+
+
+@helper
+def add_to_labels(weights: Weights, attribute: int, source: Array, row: int, scale: float, labels: Array) -> None:
+    """As `add_to_attribute`, for a row that is about 0 but for these few labels."""
+    if len(weights.places) and weights.places[attribute, 1] >= 0:
+        add_to_attribute(weights, attribute, source, row, scale)
+        return
+    own = weights.dense[weights.places[attribute, 0] if len(weights.places) else attribute]
+    for label in labels:
+        own[unsigned(label)] += scale * source[row, unsigned(label)]

@@ -27,7 +27,7 @@ from seqlab.models.hmm.by_hand import set_by_hand
 from seqlab.models.hmm.evidence import Estimate, Evidence
 from seqlab.models.hmm.scorer import EmissionScorer
 from seqlab.models.hmm.tag_dictionary import TagDictionary
-from seqlab.models.hmm.transitions import Transitions
+from seqlab.models.hmm.transitions import MOST_FOR_PAIRS, Transitions
 from seqlab.models.inputs import as_labelled, as_matched
 from seqlab.models.lacking import lacking
 from seqlab.models.probabilistic import ProbabilisticTagger
@@ -69,7 +69,11 @@ class HMM(ProbabilisticTagger):
 
     n_states: int | None = number(None, 1, MAX_LABELS + 1, whole=True, help="How many to learn without labels.")
     order: int | None = number(
-        None, 1, 3, whole=True, help="Labels that a move depends on. Default: 2 for words, else 1."
+        None,
+        1,
+        3,
+        whole=True,
+        help="Labels that a move depends on. Default: 2 for words with up to 1,500 labels, else 1.",
     )
     emissions: Emissions | str | None = option(None, "One of `seqlab.emissions`, or its name. Default: by the data.")
     templates: str | Sequence[str] | None = option(
@@ -399,7 +403,7 @@ class HMM(ProbabilisticTagger):
     def _new_transitions(self, n_states: int, emissions: Emissions, has_labels: bool) -> Transitions:
         prior = self.transition_prior if has_labels else self.transition_prior or 0.0
         has_words = isinstance(getattr(emissions, "columns", [emissions])[0], WordEmissions)
-        order = self.order or (2 if has_words and self.durations is None else 1)
+        order = self.order or (2 if has_words and self.durations is None and n_states <= MOST_FOR_PAIRS else 1)
         return Transitions(n_states, order, prior, prior is None if self.stops is None else self.stops, self.beam)
 
     def _constrained(self, estimate: Estimate, output: Output) -> Estimate:

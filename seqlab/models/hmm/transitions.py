@@ -18,6 +18,7 @@ from seqlab.state import State, require, stored_array
 OUTSIDE = -1  # The start or the stop. As an index it is the last row or column, where those are kept.
 ANY = -2  # In place of the state before last.
 ALL_PAIRS = 64  # With more states than this, only pairs seen in training get a row of their own.
+MOST_FOR_PAIRS = 1500  # States. With more, second order is no default: its table would take gigabytes.
 EXACT = 10  # With no more states than this, second-order inference prunes nothing.
 MOST_CANDIDATES = 20
 NEW_MOVE_WEIGHT = 5.0  # Witten-Bell smoothing: how much each different successor adds to the shorter history's say.
@@ -101,18 +102,18 @@ class Transitions:
         )
         return counts
 
-    @cached_property
+    @property
     def _possible_counts(self) -> tuple[Array, Array]:
-        """The counts that bear on each row, and 1 for each move that is possible."""
+        """The counts that bear on each row, and which moves are possible."""
         size, counts = self.n_states + 1, self.rows
         np.add.at(counts, self._pairs[size:, 1], counts[size:].copy())  # A pair's moves are also its last state's.
         if self.order == 0:
             counts[:] = counts.sum(axis=0)
-        possible = np.ones_like(counts)
-        possible[slice(size - 1, size) if self.stops else slice(None), OUTSIDE] = 0
+        possible = np.ones(counts.shape, bool)
+        possible[slice(size - 1, size) if self.stops else slice(None), OUTSIDE] = False
         if self.banned is not None:
-            possible *= ~self.banned[self._pairs[:, 1]]
-        return counts * possible, possible
+            possible &= ~self.banned[self._pairs[:, 1]]
+        return np.multiply(counts, possible, out=counts), possible
 
     @cached_property
     def probabilities(self) -> Array:
@@ -122,9 +123,10 @@ class Transitions:
             counts = counts + self.prior * possible
             table = normalised(np.where(counts.any(axis=1, keepdims=True), counts, possible), 1)
             return np.where(table < 1e-150, 0, table)  # Smaller ones would only force the slow way of summing.
-        table = normalised((counts[:size].sum(axis=0) + 1) * possible[:size], 1)
-        table = _interpolated(counts[:size], table)
-        return np.concatenate([table, _interpolated(counts[size:], table[self._pairs[size:, 1]])])
+        _interpolate(counts[:size], normalised((counts[:size].sum(axis=0) + 1) * possible[:size], 1))
+        for first in range(size, len(counts), 500):  # With many states, the table is too large to copy.
+            _interpolate(counts[first : first + 500], counts[self._pairs[first : first + 500, 1]])
+        return counts
 
     @cached_property
     def chain(self) -> AnyChain:
@@ -153,13 +155,13 @@ class Transitions:
         return int(np.maximum(self._possible_counts[1][self._free_rows].sum(axis=1) - 1, 0).sum() + lengths)
 
     def _chain_of(self, logs: Array) -> AnyChain:
-        moves, stops = logs[:, :-1].copy(), logs[:, -1].copy() if self.stops else np.zeros(len(logs))
+        moves, stops = logs[:, :-1], logs[:, -1].copy() if self.stops else np.zeros(len(logs))
         if self.banned is not None:
             stops[self.banned[self._pairs[:, 1], -1]] = -np.inf
         if self.order < 2:
             return (self.durations or Durations()).over(Chain(np.vstack([moves, stops[:-1]])), self.stops)
         frequencies = np.bincount(self.moves[:, 2] % (self.n_states + 1), self.counts, self.n_states + 1)[:-1] + 1
-        histories = Histories(moves, stops, self.contexts, pad(np.log(frequencies)[None]))
+        histories = Histories(moves.copy(), stops, self.contexts, pad(np.log(frequencies)[None]))
         if self.n_states <= EXACT or not self.beam:
             return PairChain(histories)
         return PairChain(histories, -float(np.log(self.beam)), MOST_CANDIDATES)
@@ -215,6 +217,9 @@ class Transitions:
         )
 
 
-def _interpolated(counts: Array, shorter: Array) -> Array:
+def _interpolate(counts: Array, shorter: Array) -> None:
+    """Turn counts into probabilities: (counts + say * shorter) / (total + say). It spoils `shorter`."""
     say = NEW_MOVE_WEIGHT * np.minimum(counts, 1).sum(axis=1, keepdims=True) + 0.001
-    return (counts + say * shorter) / (counts.sum(axis=1, keepdims=True) + say)
+    totals = counts.sum(axis=1, keepdims=True) + say
+    counts += np.multiply(shorter, say, out=shorter)
+    counts /= totals

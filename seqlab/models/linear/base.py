@@ -1,6 +1,7 @@
 """How a linear model is trained and saved. The models differ only in their loss, optimiser and normalisation."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import replace
 from functools import partial
 from itertools import chain
 from typing import ClassVar, Self
@@ -95,6 +96,7 @@ class LinearModel(Tagger):
         if forbidden is None and profile.bans_unseen_moves:
             forbidden = unseen_moves(linear.examples, classes)
         problem = linear.problem(type(self)._loss, banned_moves(output.scheme, classes, forbidden), self.chained)
+        problem = replace(problem, threads=self.threads)
         learning = self._learning(linear, data, output, self._scorer if earlier else None)
         defaults = online_defaults(data, output, profile, linear.examples)
         steps = learning.steps(optimiser, problem, defaults, settled.max_iter)

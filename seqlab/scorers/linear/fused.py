@@ -3,8 +3,7 @@
 It chains the same steps as a lattice does. Called apart, they would spend most of a sentence's time in Python, and
 threads would wait for one another between them.
 
-A kernel takes the path to fill and three groups: the tokens, the model and scratch space. The groups travel as plain
-tuples and get their names inside, because Numba is slower to recognise a named tuple at each call.
+A kernel takes the path to fill, the tokens, and a held pair of the model and scratch space.
 """
 
 from collections.abc import Sequence
@@ -18,11 +17,14 @@ from seqlab.features.combinations import TILE, list_attributes
 from seqlab.features.lexicon import describe_tokens
 from seqlab.features.templated import TemplateFeatures
 from seqlab.features.views import OUTSIDE
+from seqlab.features.word_vectors import find_rows
 from seqlab.features.words import encode_joined, encode_sentences, split_at_nul
 from seqlab.lattice.chain import Chain
 from seqlab.lattice.viterbi import find_best_paths
+from seqlab.native.held import Held, contents
 from seqlab.native.kernel import Kernel, helper, kernel
 from seqlab.training.sharing import SharedRoom, Sharing, sum_parts
+from seqlab.training.vector_steps import add_neighbours
 from seqlab.training.weights import Parameters, Weights, score_positions
 
 ROWS = 1000  # Tokens, and the gaps between their sentences, that are worked on at a time.
@@ -33,7 +35,7 @@ class Fused:
 
     def __init__(self, fused: Kernel, model: tuple[object, ...], chain: Chain) -> None:
         self._kernel, self._model, self._width = fused, model, chain.moves.shape[1]
-        self._idle: list[tuple[Any, ...]] = []  # Scratch space for each thread that has been here at once.
+        self._idle: list[Held] = []  # With scratch space for each thread that has been here at once.
 
     def best_path(self, tokens: Any) -> Array | None:
         raise NotImplementedError
@@ -43,12 +45,12 @@ class Fused:
 
     def _run(self, n_tokens: int, encoded: tuple[Array, ...]) -> Array | None:
         try:
-            scratch = self._idle.pop()
+            held = self._idle.pop()
         except IndexError:
-            scratch = tuple(self._new_scratch())
+            held = Held((self._model, self._new_scratch()))
         path = np.empty(n_tokens, np.int32)
-        found = self._kernel(path, encoded, self._model, scratch)
-        self._idle.append(scratch)
+        found = self._kernel(path, encoded, held)
+        self._idle.append(held)
         return path if found else None
 
     def _new_scratch(self) -> tuple[Any, ...]:
@@ -59,9 +61,10 @@ class _Model(NamedTuple):
     gap: int  # rows of OUTSIDE around each sentence, for templates that look past its ends
     lexicon: tuple[object, ...]
     combinations: tuple[Array, Array, Array]
-    weights: tuple[Array, ...]
+    weights: Weights
     attribute_values: Array
     chain: tuple[Array, Array, Array]
+    vectors: tuple[Array, Array, Array] | None
 
 
 class _Scratch(NamedTuple):
@@ -82,14 +85,19 @@ _ONE_SENTENCE = list(np.column_stack([np.zeros(ROWS, np.int64), np.arange(ROWS)]
 
 class FusedWords(Fused):
     def __init__(
-        self, features: TemplateFeatures, parameters: Parameters, chain: Chain, sharing: Sharing | None = None
+        self,
+        features: TemplateFeatures,
+        parameters: Parameters,
+        chain: Chain,
+        sharing: Sharing | None = None,
+        vectors: tuple[Array, Array, Array] | None = None,
     ) -> None:
-        """With `sharing`, the weights are those of the labels' parts."""
+        """With `sharing`, the weights are those of the labels' parts. `vectors` are as in `_add_vectors`."""
         self._sharing = sharing
         self._features, combinations = features, (*features.combinations.tables, features.groups)
-        weights = tuple(parameters.weights)
-        model = _Model(features.gap, features.lexicons[0].tables, combinations, weights, ALL_ONE, chain.tables)
-        super().__init__(_best_paths, tuple(model), chain)
+        weights = parameters.weights
+        model = _Model(features.gap, features.lexicons[0].tables, combinations, weights, ALL_ONE, chain.tables, vectors)
+        super().__init__(_best_paths, model, chain)
 
     def best_path(self, tokens: Any) -> Array | None:
         try:
@@ -123,11 +131,9 @@ class FusedWords(Fused):
 
 
 @kernel()
-def _best_paths(
-    path: Array, text: tuple[Array, Array, Array], model_fields: tuple[Any, ...], scratch_fields: tuple[Any, ...]
-) -> bool:
+def _best_paths(path: Array, text: tuple[Array, Array, Array], held: Held) -> bool:
     codes, spans, bounds = text  # The characters, room for where each word lies, and the sentences' bounds.
-    model, scratch = _Model(*model_fields), _Scratch(*scratch_fields)
+    model, scratch = contents(held)
     plan, table, groups = model.combinations
     gap, width, ids = model.gap, scratch.views.shape[1], scratch.ids
     if not split_at_nul(codes, spans):
@@ -147,23 +153,40 @@ def _best_paths(
         taken, rows, words = scratch.bounds[: count + 1], scratch.rows[:n], spans[first : first + n]
         describe_tokens(rows, codes, words, taken, gap, model.lexicon, scratch.views, 0, scratch.rows[ROWS:])
         list_attributes(rows, scratch.flat_views, width, plan, table, groups, scratch.keys, ids, scratch.offsets)
+        _score(model, scratch, scratch.shared, n)
+        _add_vectors(model.vectors, codes, words, taken, rows, scratch.scores)
         if not _decode(model, scratch, scratch.shared, taken, path[first:]):
             return False
     return True
 
 
 @helper
+def _score(model: _Model, scratch: _Scratch, shared: tuple[Any, ...] | None, n: int) -> None:
+    """Of the labels, or of their parts."""
+    scored = scratch.scores if shared is None else shared[2]
+    score_positions(model.weights, scratch.ids, model.attribute_values, scratch.offsets[: n + 1], 0, n, scored)
+
+
+@helper
+def _add_vectors(
+    vectors: tuple[Array, Array, Array] | None, codes: Array, words: Array, bounds: Array, rows: Array, scores: Array
+) -> None:
+    if vectors is not None:
+        table, characters, folded = vectors
+        find_rows(rows, codes, words, table, characters, len(folded))
+        add_neighbours(scores, rows, bounds, folded)
+
+
+@helper
 def _decode(model: _Model, scratch: _Scratch, shared: tuple[Any, ...] | None, bounds: Array, path: Array) -> bool:
-    """From the attributes of the sentences in hand. Whether each has a path."""
+    """From the scores of the sentences in hand. Whether each has a path."""
     n, ids, scores = bounds[-1], scratch.ids, scratch.scores
-    scored = scores if shared is None else shared[2]
-    score_positions(Weights(*model.weights), ids, model.attribute_values, scratch.offsets[: n + 1], 0, n, scored)
     if shared is None:
         return find_best_paths(scores[:n], bounds, model.chain, scores[ROWS:], ids, path, scratch.totals) < 0
     one = scratch.offsets[:2]
     for s in range(len(bounds) - 1):  # A sentence at a time, so that its many labels stay in the processor's cache.
         one[0], one[1] = 0, bounds[s + 1] - bounds[s]
-        sum_parts(scored[bounds[s] : bounds[s + 1]], shared[0], shared[1], scores)
+        sum_parts(shared[2][bounds[s] : bounds[s + 1]], shared[0], shared[1], scores)
         if find_best_paths(scores, one, model.chain, scores[ROWS:], ids, path[bounds[s] :], scratch.totals) >= 0:
             return False
     return True

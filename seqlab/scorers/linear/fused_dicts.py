@@ -10,9 +10,10 @@ from seqlab.features.flat_dicts import hash_names, serialised
 from seqlab.features.table import find_each
 from seqlab.lattice.chain import Chain
 from seqlab.lattice.viterbi import find_best_paths
+from seqlab.native.held import Held, contents
 from seqlab.native.kernel import kernel
 from seqlab.scorers.linear.fused import ROWS, Fused
-from seqlab.training.weights import Parameters, Weights, score_positions
+from seqlab.training.weights import Parameters, score_positions
 
 MOST_ATTRIBUTES = 10_000
 
@@ -29,7 +30,7 @@ class _Scratch(NamedTuple):
 class FusedDicts(Fused):
     def __init__(self, features: DictFeatures, parameters: Parameters, chain: Chain) -> None:
         self._has_table = features.table is not None
-        super().__init__(_best_path, (features.table, tuple(parameters.weights), chain.tables), chain)
+        super().__init__(_best_path, (features.table, parameters.weights, chain.tables), chain)
 
     def best_path(self, tokens: Any) -> Array | None:
         if not self._has_table or type(tokens) is not list or len(tokens) > ROWS:
@@ -49,19 +50,13 @@ class FusedDicts(Fused):
 
 
 @kernel()
-def _best_path(
-    path: Array,
-    written: tuple[Array, Array],
-    model: tuple[Array, tuple[Array, ...], tuple[Array, Array, Array]],
-    scratch_fields: tuple[Array, ...],
-) -> bool:
+def _best_path(path: Array, written: tuple[Array, Array], held: Held) -> bool:
     data, offsets = written
-    table, weights, chain = model
-    scratch = _Scratch(*scratch_fields)
+    (table, weights, chain), scratch = contents(held)
     n = scratch.bounds[1] = len(path)
     keys, ids, scores = scratch.keys[: offsets[n]], scratch.ids, scratch.scores
     if not hash_names(data, keys, scratch.values, offsets):
         return False
     find_each(keys, table, ids)
-    score_positions(Weights(*weights), ids, scratch.values, offsets, 0, n, scores)
+    score_positions(weights, ids, scratch.values, offsets, 0, n, scores)
     return find_best_paths(scores[:n], scratch.bounds, chain, scores[ROWS:], ids, path, scratch.total) < 0

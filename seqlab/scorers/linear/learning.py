@@ -15,7 +15,7 @@ from seqlab.features.templated import TemplateFeatures
 from seqlab.lattice.chain import Chain
 from seqlab.native.simd import aligned_zeros, padded
 from seqlab.scorers.base import FeatureScorer
-from seqlab.scorers.linear.scorer import LinearScorer
+from seqlab.scorers.linear.scorer import LinearScorer, scorer_for
 from seqlab.scorers.linear.shared import SharedScorer
 from seqlab.training.allocation import Earlier, allocate
 from seqlab.training.examples import Examples, Targets
@@ -87,4 +87,4 @@ class LinearLearning:
             if not len(parameters.layout.places):
                 features, kept = features.pruned(np.asarray(parameters.weights.dense.any(axis=1)))
                 parameters = parameters.only(kept)
-        return LinearScorer(features, parameters)
+        return scorer_for(features, parameters)

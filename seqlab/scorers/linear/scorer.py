@@ -9,6 +9,7 @@ from seqlab.arrays import Array, bounds_from
 from seqlab.features.attributes import Attributes, Features
 from seqlab.features.choice import restore_features
 from seqlab.features.dicts import DictFeatures
+from seqlab.features.enriched import EnrichedFeatures
 from seqlab.features.templated import TemplateFeatures
 from seqlab.features.words import Words
 from seqlab.lattice.chain import AnyChain, Chain
@@ -19,6 +20,7 @@ from seqlab.scorers.linear.fused_dicts import FusedDicts
 from seqlab.state import State
 from seqlab.training.sharing import Sharing
 from seqlab.training.weights import Parameters
+lazy from seqlab.scorers.linear.enriched import EnrichedScorer
 
 FOLDED_BUDGET = 2**24  # Summed weights kept for known words: 64 MB.
 
@@ -87,7 +89,11 @@ class LinearScorer(FeatureScorer):
     @classmethod
     def restore(cls, state: State, n_labels: int) -> LinearScorer:
         features = restore_features(state["features"])
-        return cls(features, Parameters.restore(state["weights"], features.size, n_labels))
+        return scorer_for(features, Parameters.restore(state["weights"], features.size, n_labels))
 
     def __reduce__(self) -> tuple[object, ...]:
-        return LinearScorer, (self.features, self.parameters, self._folds)
+        return type(self), (self.features, self.parameters, self._folds)
+
+
+def scorer_for(features: Features, parameters: Parameters) -> LinearScorer:
+    return (EnrichedScorer if isinstance(features, EnrichedFeatures) else LinearScorer)(features, parameters)
