@@ -6,24 +6,10 @@ from importlib import import_module
 
 os.environ["OMP_NUM_THREADS"] = os.environ["OPENBLAS_NUM_THREADS"] = os.environ["RAYON_NUM_THREADS"] = "1"
 
-SUITES = [
-    "crf",
-    "lbfgs",
-    "hmm",
-    "baum-welch",
-    "hmmlearn-layer",
-    "family",
-    "tagsets",
-    "spans",
-    "genes",
-    "mixtures",
-    "introns",
-    "topology",
-    "priors",
-]
-SUITES += ["bases", "proteins"]
-SUITES += ["features", "drop-in", "reading", "documents", "document-speed", "commands", "scale", "haswell", "suggest"]
+SUITES = ["crf", "spans", "tagsets", "cost", "lbfgs", "family", "priors", "features", "drop-in", "suggest", "documents"]
+SUITES += ["hmm", "baum-welch", "hmmlearn-layer", "genes", "mixtures", "introns", "bases", "proteins", "topology"]
 SUITES += ["pipelines", "english", "torch-layer", "encoder-speed", "encoders", "distilling"]
+SUITES += ["reading", "document-speed", "commands", "scale", "haswell"]
 
 if "SEQLAB_CORPORA" not in os.environ or not set(SUITES) >= set(sys.argv[1:]):
     sys.exit(f"Set SEQLAB_CORPORA to the folder of corpora, and name any of the suites {', '.join(SUITES)}.")

@@ -21,10 +21,12 @@ from pathlib import Path
 import numpy as np
 import pycrfsuite
 from Bio import SeqIO
+from released_kinds import EXPECTED, answer, opened
 from support import ROOT, as_dicts, made_up_corpus
 
 import seqlab
 from seqlab import bio
+from seqlab.bio.eukaryote.annotation import Annotation
 from seqlab.evaluation.genes import gene_scores
 from seqlab.io.bio.genome_files import read_comparable
 from seqlab.io.catalogue import read_catalogue
@@ -154,6 +156,45 @@ def file_cases(english):
     yield "model file", PATH.read_bytes(), lambda: use(seqlab.load(PATH), WORDS[:2])
 
 
+def signal_and_gene_cases():
+    spliced, fly = SAMPLES / "sample.spliced.fna", opened("spliced-crf")
+    start = bio.read_genome(spliced).stretches((0, 3000))
+
+    def annotation():
+        gene_scores(*read_comparable(SAMPLES / "sample.spliced.gtf", PATH))
+        genome = bio.read_genome(spliced, PATH)
+        bio.proteins(genome, genome.genes)
+        if genome.genes:  # Training asks for 20.
+            Annotation.of(genome, None)
+
+    def hints():
+        bio.find_genes(start, model=fly, hints=bio.read_hints(PATH))
+
+    def signal_file():
+        seqlab.segment(PATH, 2, max_iter=2, restarts=1).rows()
+
+    yield "gtf", (SAMPLES / "sample.spliced.gtf").read_bytes(), annotation
+    rows = [("mRNA", 10, 300, "ID=t"), ("CDS", 10, 99, "Parent=t"), ("CDS", 202, 300, "Parent=t")]
+    yield (
+        "spliced gff3",
+        "".join(f"chromosome\t.\t{k}\t{a}\t{b}\t.\t+\t0\t{x}\n" for k, a, b, x in rows).encode(),
+        annotation,
+    )
+    yield "junctions", b"".join((SAMPLES / "sample.junctions.tab").read_bytes().splitlines(True)[:2]), hints
+    yield "gff hints", b"chromosome\tb2h\tintron\t722\t781\t6\t-\t.\tmult=6;src=E\n" * 2, hints
+    yield "bedgraph", (SAMPLES / "sample.bedgraph").read_bytes()[:600], signal_file
+    yield (
+        "table of signals",
+        b"time,depth,ratio\n" + b"".join(b"%d,%d,0.%d\n" % (t, t % 7, t) for t in range(30)),
+        signal_file,
+    )
+
+
+def released_cases():
+    for name, case in EXPECTED.items():
+        yield name, opened(name).state(), lambda name=name, given=case["given"]: answer(opened(name, PATH), given)
+
+
 def model_cases():
     corpus, residues, names = (seqlab.read(SAMPLES / f"sample.{name}") for name in ("conllu", "3line", "jsonl"))
     vectors, pairs = [np.eye(3)[: len(each[:3])] for each in WORDS], [[(word, word[-1]) for word in s] for s in WORDS]
@@ -204,7 +245,7 @@ def main(rounds, seed=0):
     Kernel.allowance, english, faults = 0, seqlab.load().set_params(threads=1), {}
     warnings.simplefilter("ignore")
     resource.setrlimit(resource.RLIMIT_DATA, (3 << 30, 3 << 30))
-    for name, sound, work in [*file_cases(english), *model_cases()]:
+    for name, sound, work in [*file_cases(english), *signal_and_gene_cases(), *model_cases(), *released_cases()]:
         for number in range(seed, seed + rounds):
             if isinstance(sound, bytes):
                 PATH.write_bytes(damaged(sound, random.Random(number)))

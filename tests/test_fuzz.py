@@ -8,7 +8,9 @@ import zipfile
 
 import numpy as np
 import pytest
-from support import CLI, python
+from support import CLI, ROOT, python
+
+SPLICED = ROOT / "corpora/sample.spliced.fna"
 
 
 def test_damaged_input_gives_a_result_or_a_clear_error():
@@ -38,10 +40,18 @@ def model_with(array_header, claimed_size=None):
         (repeated(b"sentence,word,tag\n", b"1,a,B\n" * 2**20, 1000), ["train", "-o", "model"], "over 1,000,000 rows"),
         (repeated(b">a\n", b"ACGT" * 2**20, 2000), ["genes", "find"], "limit"),
         (" ".join(f"a/L{k}" for k in range(5001)).encode(), ["train", "-o", "model"], "the limit is 5,000"),
+        (repeated(b"", b"1.5\n" * 2**20, 2000), ["segment"], "which is the limit"),
+        (b"chr1\t0\t1\t5\nchr1\t1\t900000000000\t7\n", ["segment", "--bin", "1"], "Give a wider --bin"),
+        (
+            repeated(b"", b"chr1" * 2**20, 2000),
+            ["genes", "find", SPLICED, "--species", "fly", "--hints"],
+            "line of over",
+        ),
+        (repeated(b"", b"chr1" * 2**20, 2000), ["genes", "train", "-o", "model", SPLICED], "which is the limit"),
         (model_with({"shape": (1,)}, 9 * 2**30), ["inspect"], "more than the limit of 8 GB"),
         (model_with({"shape": (2**40,)}), ["inspect"], "more than it holds"),
     ],
-    ids=["line", "sentence", "rows", "genome", "labels", "model", "array"],
+    ids=["line", "sentence", "rows", "genome", "labels", "signals", "bins", "hints", "annotation", "model", "array"],
 )
 def test_limits_are_refused_quickly_in_little_memory(tmp_path, content, arguments, message):
     def cap():

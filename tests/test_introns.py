@@ -259,3 +259,12 @@ def test_a_small_annotation_as_published(corpora):
     )
     test = plant.only(["Chr3", "Chr5"])
     assert f1(test, bio.find_genes(test, model=bio.GeneModel.train([plant.only(["Chr1", "Chr2", "Chr4"])]))) > 0.87
+
+
+def test_a_damaged_junction_is_named_and_any_space_parts_gtf_attributes(tmp_path):
+    (tmp_path / "hints").write_text("c\t5\t90\t1\t1\t0\t6\t0\t38\nc\tn/a\t190\t1\t1\t0\t6\t0\t38\n")
+    with pytest.raises(seqlab.SeqlabError, match="line 2 is neither"):
+        bio.read_hints(tmp_path / "hints")
+    (tmp_path / "gtf").write_text(SAMPLE.with_suffix(".spliced.gtf").read_text().replace(" ", "\xa0"))
+    spaced, plain = (bio.read_genome(f"{SAMPLE}.fna", path).genes for path in (tmp_path / "gtf", f"{SAMPLE}.gtf"))
+    assert spaced == plain

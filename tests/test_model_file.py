@@ -3,6 +3,7 @@ import zipfile
 
 import numpy as np
 import pytest
+from released_kinds import EXPECTED, RELEASED, answer, opened
 from support import ROOT, as_dicts, made_up_corpus
 
 import seqlab
@@ -121,7 +122,6 @@ def test_bundled_models(english):
     assert set(english.templates_) <= set(seqlab.preset("words")), "Rebuild them: see seqlab/bundled/NOTICE.md"
 
 
-RELEASED = ROOT / "tests" / "released"
 LATER = json.loads((RELEASED / "expected-0.2.json").read_text())
 
 
@@ -157,3 +157,11 @@ def test_a_migrated_model_is_saved_and_opened_whole(path, tmp_path):
     load = seqlab.bio.GeneModel.load if "genes" in path.name else seqlab.load
     load(path).save(tmp_path / "model")
     assert model_file.fingerprint(load(tmp_path / "model").state()) == model_file.fingerprint(load(path).state())
+
+
+@pytest.mark.parametrize("name", EXPECTED)
+def test_each_kind_of_format_2_gives_its_answers_and_is_saved_whole(name, tmp_path):
+    opened(name).save(tmp_path / "model")
+    for model in opened(name), opened(name, tmp_path / "model"):
+        labels, numbers = answer(model, EXPECTED[name]["given"])
+        assert (labels, numbers) == (EXPECTED[name]["labels"], pytest.approx(EXPECTED[name]["numbers"], abs=1e-3))

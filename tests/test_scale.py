@@ -228,6 +228,31 @@ def test_a_killed_command_leaves_the_earlier_output(tmp_path, name, how):
     assert how == signal.SIGKILL or list(tmp_path.iterdir()) == [output]
 
 
+@pytest.mark.parametrize("how", [signal.SIGKILL, signal.SIGTERM])
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        ["segment", SAMPLE.parent / "sample.bedgraph"],
+        ["genes", "find", SAMPLE.parent / "sample.spliced.fna", "--species", "fly"],
+        [
+            "genes",
+            "train",
+            SAMPLE.parent / "sample.spliced.fna",
+            SAMPLE.parent / "sample.spliced.gtf",
+            "--method",
+            "hmm",
+        ],
+    ],
+    ids=["segment", "find", "train"],
+)
+def test_a_command_killed_as_it_finishes_leaves_the_earlier_output(tmp_path, arguments, how):
+    (output := tmp_path / "output").write_text("earlier")
+    code = f"import os, seqlab.cli; os.replace = lambda *_: os.kill(os.getpid(), {int(how)}); seqlab.cli.main()"
+    done = subprocess.run([CLI[0], "-c", code, *arguments, "-o", output], cwd=SAMPLE.parents[1], capture_output=True)
+    assert (done.returncode in (-how, 128 + how), output.read_text()) == (True, "earlier"), done.stderr
+    assert how == signal.SIGKILL or list(tmp_path.iterdir()) == [output]
+
+
 def test_a_folder_into_one_file_leaves_nothing_out_and_spares_its_files(command, tmp_path):
     for name in ("a.md", "drug-test.txt", "licensed.txt", "README.md"):
         (tmp_path / name).write_text("Hello")

@@ -24,7 +24,7 @@ RATE, DROPOUT, RICH = 0.22, 0.2, 50  # The first two suit tokens with at least R
 BEAM = 1e-4  # Labels with less of a position's forward mass are not followed.
 SETTLED = 1e-4  # A smaller squared gradient updates nothing.
 SQUARES, UNIT = range(2)  # Of each attribute: its summed squared gradients, and 1 / its typical value.
-RESTING = 0.3  # A sequence with a lower loss sits out every other pass, and counts twice in the rest.
+RESTING = 0.5  # A sequence with a lower loss sits out every other pass, and counts twice in the rest.
 MANY_LABELS = 64  # With more, only those with some gradient are updated.
 TRACE = 1e-3
 

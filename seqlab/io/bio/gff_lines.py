@@ -8,8 +8,8 @@ from seqlab.data.genes import Gene
 from seqlab.errors import DataError
 
 _POSITION = re.compile(r" *0*[1-9][0-9]{0,11} *")
-_GTF = re.compile(r"(?:^|;)\s*(?:gene|transcript)_id +[^=]")
-_GTF_PAIR = re.compile(r'(\w+) +(?:"([^"]*)"|([^;\s]+))')
+_GTF = re.compile(r"(?:^|;)\s*(?:gene|transcript)_id\s+[^=\s]")
+_GTF_PAIR = re.compile(r'(\w+)\s+(?:"([^"]*)"|([^;\s]+))')
 _TERMS = {
     "SO:0000316": "CDS",
     "SO:0000336": "pseudogene",

@@ -28,6 +28,8 @@ def read_hints(paths: Iterable[PathLike]) -> list[Intron]:
                     row = parse_row(line, f"{name}, line {number}")
                 except DataError as error:
                     raise DataError(f"{error} Hints are GFF, or STAR's SJ.out.tab.") from None
+                if row.gene.strand not in ("+", "-", ".", "?"):  # A damaged row of STAR's has as many columns as GFF.
+                    raise DataError(f"{name}, line {number} is neither GFF nor a row of SJ.out.tab: {line!r:.60}.")
                 if row.kind.lower() == "intron":
                     count = row.attributes.get("mult", row.score)
                     reads[row.gene[:3]] += int(float(count)) if _COUNT.fullmatch(count) else 1

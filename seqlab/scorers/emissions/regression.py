@@ -11,6 +11,7 @@ from seqlab.data.shards import Shards
 from seqlab.errors import DataError, OptionError
 from seqlab.options import check_count
 from seqlab.scorers.emissions.numbers import Numeric
+from seqlab.state import require
 
 RIDGE = 1e-6  # Imagined observations from all the data, which keep a state with few of its own well posed.
 MOST_TERMS = 300
@@ -63,6 +64,7 @@ class Regression(Numeric):
     def __post_init__(self) -> None:
         check_count("inputs", self.inputs, MOST_TERMS, least=0)
         check_count("lags", self._lags, MOST_TERMS, least=0)
+        require(not self.counts or len(self.origin) == self.dimensions, "origin")
 
     @property
     def _lags(self) -> int:
