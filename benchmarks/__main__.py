@@ -6,7 +6,20 @@ from importlib import import_module
 
 os.environ["OMP_NUM_THREADS"] = os.environ["OPENBLAS_NUM_THREADS"] = os.environ["RAYON_NUM_THREADS"] = "1"
 
-SUITES = ["crf", "spans", "tagsets", "cost", "lbfgs", "family", "priors", "features", "drop-in", "suggest", "documents"]
+SUITES = [
+    "picture",
+    "crf",
+    "spans",
+    "tagsets",
+    "cost",
+    "lbfgs",
+    "family",
+    "priors",
+    "features",
+    "drop-in",
+    "suggest",
+    "documents",
+]
 SUITES += ["hmm", "baum-welch", "hmmlearn-layer", "genes", "mixtures", "introns", "bases", "proteins", "topology"]
 SUITES += ["pipelines", "english", "torch-layer", "encoder-speed", "encoders", "distilling"]
 SUITES += ["reading", "document-speed", "commands", "scale", "haswell"]

@@ -12,6 +12,7 @@ from copy import copy
 
 import numpy as np
 import pytest
+from examples import NEEDS_ENCODER, run_examples
 from support import SAMPLE
 
 import seqlab
@@ -253,3 +254,10 @@ def test_tagging_a_file_says_how_long_is_left(model, tmp_path, capsys, monkeypat
     seqlab.tag_file(copy(model).set_params(verbose=True), path, tmp_path / "tagged.txt")
     assert "Tagging: 100% done, about 0:00:00 left" in capsys.readouterr().err
     assert (tmp_path / "tagged.txt").read_text().count("/") == 7
+
+
+def test_the_walk_through(tiny, tmp_path, monkeypatch):
+    text = NEEDS_ENCODER.read_text(encoding="utf-8").replace("FacebookAI/roberta-base", str(tiny))
+    run_examples(text, tmp_path, monkeypatch)
+    assert seqlab.load("teacher.seqlab").encoder == str(tiny)
+    assert [span.label for span in seqlab.load("ner.seqlab").find_spans("Tom Lund flew to Oslo.")] == ["PER", "LOC"]

@@ -1,17 +1,12 @@
 """The docs' examples run, and imports point one way."""
 
 import ast
-import os
 import re
-import shutil
-import subprocess
-import sys
-import types
 
 import pytest
-from support import CLI, ROOT
+from examples import NEEDS_ENCODER, PAGES, run_examples
+from support import ROOT
 
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 LAYERS = [
     ["errors", "arrays", "matches", "deferred"],
     ["data", "state", "options"],
@@ -32,19 +27,11 @@ LAYERS = [
 ]
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.relative_to(ROOT).as_posix())
 def test_examples_run_and_links_lead_somewhere(page, tmp_path, monkeypatch):
-    shutil.copytree(ROOT / "corpora", tmp_path / "corpora")
-    monkeypatch.chdir(tmp_path)
-    monkeypatch.setitem(sys.modules, "example", script := types.ModuleType("example"))
     text = page.read_text(encoding="utf-8")
-    for language, code in re.findall(r"```(python|sh)\n(.*?)```", text, re.DOTALL):
-        if language == "python":
-            exec(code, vars(script))
-        elif "pip install" not in code:
-            commands = 'seqlab() { "$PYTHON" "$CLI" "$@"; }\n' + code
-            variables = os.environ | {"PYTHON": CLI[0], "CLI": CLI[1]}
-            subprocess.run(["bash", "-eo", "pipefail", "-c", commands], env=variables, check=True)
+    # PyTorch is optional, so the teacher is a plain CRF here. test_encoders.py runs that page with an encoder.
+    run_examples(re.sub(r" --encoder \S+", "", text) if page == NEEDS_ENCODER else text, tmp_path, monkeypatch)
     assert [link for link in re.findall(r"\]\((?!http)([^)#]+)", text) if not (page.parent / link).exists()] == []
 
 

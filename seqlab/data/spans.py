@@ -268,11 +268,13 @@ class SpanLabels:
         return self._goes_on[:, None] & self._follows & (self._kind_ids[:, None] == self._kind_ids)
 
     def edges(self, path: Array, bounds: Array) -> tuple[Array, Array]:
-        kind, inside = self._kind_ids[path], self._inside[path]
-        joined = np.zeros(len(path) + 1, bool)  # to the position before
+        inside = self._inside[path].nonzero()[0]
+        if not len(inside):
+            return inside, inside
+        kind, joined = self._kind_ids[path], np.zeros(len(path) + 1, bool)  # to the position before
         joined[1:-1] = self._goes_on[path[:-1]] & self._follows[path[1:]] & (kind[:-1] == kind[1:])
         joined[bounds] = False
-        return (inside & ~joined[:-1]).nonzero()[0], (inside & ~joined[1:]).nonzero()[0] + 1
+        return inside[~joined[inside]], inside[~joined[1:][inside]] + 1
 
 
 def span_matches(gold: Iterable[Iterable[Span]], predicted: Iterable[Iterable[Span]]) -> Matches:

@@ -57,7 +57,7 @@ class Decoder:
     def labels_of_one(self, tokens: Tokens, threads: int | None = 1) -> list[Label]:
         """`labels` for one sequence, where the steps around the kernel would take longer than it does."""
         fused = self._fusable and self.scorer.fused(self._fusable)
-        path = fused.best_path(tokens) if fused else None
+        path = fused.of_one(tokens) if fused else None
         if path is None:
             path = self.path([tokens], threads=threads) if self.profile.window else self._best_paths([tokens], threads)
         classes = self.head.output.classes
@@ -92,6 +92,8 @@ class Decoder:
         def work(chunk: slice) -> list[Answer]:
             return answer(constraints.apply(self.lattice(sequences[chunk], True, threads), chunk), chunk)
 
+        if len(sequences) == 1:
+            return work(slice(0, 1))
         with without_collections():
             return list(chain.from_iterable(self._each_chunk(work, chunks(bounds_of(sequences), CHUNK), threads)))
 

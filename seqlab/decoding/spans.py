@@ -27,6 +27,8 @@ class FoundSpans(NamedTuple):
 
     def listed(self, confidences: Sequence[float] | None = None) -> list[list[Span]]:
         """For each sequence."""
+        if not len(self.firsts):
+            return [[] for _ in self.bounds[1:]]
         origins = self.bounds[self.bounds.searchsorted(self.firsts, "right") - 1]
         kinds = self.labels.kinds.take(self.path[self.firsts]).tolist()
         places = (self.firsts - origins).tolist(), (self.lasts - origins).tolist()

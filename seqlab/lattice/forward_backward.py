@@ -52,13 +52,15 @@ def forward_backward(lattice: Lattice, count_moves: bool) -> tuple[Posterior, Ar
     assert isinstance(chain, Chain)
     lengths, n = bounds[1:] - bounds[:-1], chain.n_labels
     scores = scores.astype(np.float64, copy=False)
-    log_totals, marginals, doubtful = np.empty(len(lengths)), np.empty_like(scores), np.ones(len(lengths), np.bool_)
+    log_totals, marginals, doubtful = np.empty(len(lengths)), np.empty_like(scores), np.empty(len(lengths), np.bool_)
     moves, counts = np.zeros(((n + 2) * count_moves, scores.shape[1])), np.zeros(((n + 1) * count_moves, n + 1))
     scratch = Scratch.make(lengths.max(initial=0), chain.factors, chain.arriving_factors, count_moves)
     if chain.smallest_factor > scratch.floor**2:
         _forward_backward(scores, bounds, chain.factors, tuple(scratch), log_totals, marginals, moves, doubtful)
         if chain.shift:
             log_totals += chain.shift * (lengths + (lengths > 0))
+    else:
+        doubtful[:] = True
     if count_moves:
         counts[:, :n], counts[:n, n] = moves[:-1, :n], moves[-1, :n]
     return Posterior(log_totals, marginals, counts), doubtful

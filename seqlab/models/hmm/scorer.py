@@ -2,7 +2,10 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
+
+import numpy as np
 
 from seqlab.arrays import Array, bounds_of
 from seqlab.data.corpus import Label, Tokens
@@ -13,6 +16,7 @@ from seqlab.models.hmm.tag_dictionary import TagDictionary
 from seqlab.scorers.base import Scorer
 from seqlab.scorers.emissions import Emissions, Multinomial, WordEmissions
 from seqlab.scorers.linear.fused import Fused
+from seqlab.scorers.linear.scorer import LinearScorer
 
 
 @dataclass(frozen=True)
@@ -24,6 +28,8 @@ class EmissionScorer(Scorer):
 
     def scores(self, sequences: Sequence[Tokens], exact: bool = False) -> tuple[Array, Array]:
         emissions = self.emissions
+        if not exact and self._linear and (found := self._linear.scores_if_one(sequences)) is not None:
+            return found, np.array([0, len(found)])
         tokens: Any = in_capitals(sequences) if self.ignores_case else sequences
         scores = emissions.scores(emissions.encode(tokens), True) if exact else emissions.quick_scores(tokens)
         if self.dictionary:
@@ -31,9 +37,13 @@ class EmissionScorer(Scorer):
         return scores, bounds_of(sequences)
 
     def fused(self, chain: AnyChain) -> Fused | None:
-        if isinstance(self.emissions, WordEmissions | Multinomial) and self.emissions.is_text and not self.dictionary:
-            return self.emissions.scorer.fused(chain)
-        return None
+        return self._linear.fused(chain) if self._linear else None
+
+    @cached_property
+    def _linear(self) -> LinearScorer | None:
+        """The one whose scores are the quick ones, if there is such."""
+        is_text = isinstance(self.emissions, WordEmissions | Multinomial) and self.emissions.is_text
+        return self.emissions.scorer if is_text and not (self.dictionary or self.ignores_case) else None  # type: ignore[attr-defined]
 
     @property
     def vocabulary(self) -> list[Any] | None:

@@ -37,21 +37,23 @@ class Fused:
         self._kernel, self._model, self._width = fused, model, chain.moves.shape[1]
         self._idle: list[Held] = []  # With scratch space for each thread that has been here at once.
 
-    def best_path(self, tokens: Any) -> Array | None:
+    def of_one(self, tokens: Any, wants_scores: bool = False) -> Array | None:
+        """The best path of one sentence, or the position scores that it was chosen by."""
         raise NotImplementedError
 
     def best_paths(self, sequences: Sequence[Any]) -> Array | None:
         return None
 
-    def _run(self, n_tokens: int, encoded: tuple[Array, ...]) -> Array | None:
+    def _run(self, n_tokens: int, encoded: tuple[Array, ...], wants_scores: bool = False) -> Array | None:
         try:
             held = self._idle.pop()
         except IndexError:
             held = Held((self._model, self._new_scratch()))
         path = np.empty(n_tokens, np.int32)
         found = self._kernel(path, encoded, held)
+        answer = contents(held)[1].scores[:n_tokens].copy() if wants_scores else path
         self._idle.append(held)
-        return path if found else None
+        return answer if found else None
 
     def _new_scratch(self) -> tuple[Any, ...]:
         raise NotImplementedError
@@ -99,12 +101,12 @@ class FusedWords(Fused):
         model = _Model(features.gap, features.lexicons[0].tables, combinations, weights, ALL_ONE, chain.tables, vectors)
         super().__init__(_best_paths, model, chain)
 
-    def best_path(self, tokens: Any) -> Array | None:
+    def of_one(self, tokens: Any, wants_scores: bool = False) -> Array | None:
         try:
             codes, bounds = encode_joined(tokens), _ONE_SENTENCE[n := len(tokens)]
         except TypeError, IndexError:
             return None
-        return self._run(n, (codes, np.empty((n, 2), np.int64), bounds))
+        return self._run(n, (codes, np.empty((n, 2), np.int64), bounds), wants_scores)
 
     def best_paths(self, sequences: Sequence[Any]) -> Array | None:
         try:

@@ -32,11 +32,11 @@ class FusedDicts(Fused):
         self._has_table = features.table is not None
         super().__init__(_best_path, (features.table, parameters.weights, chain.tables), chain)
 
-    def best_path(self, tokens: Any) -> Array | None:
+    def of_one(self, tokens: Any, wants_scores: bool = False) -> Array | None:
         if not self._has_table or type(tokens) is not list or len(tokens) > ROWS:
             return None
         written = serialised(tokens)
-        return self._run(len(tokens), written) if written and written[1][-1] <= MOST_ATTRIBUTES else None
+        return self._run(len(tokens), written, wants_scores) if written and written[1][-1] <= MOST_ATTRIBUTES else None
 
     def _new_scratch(self) -> _Scratch:
         return _Scratch(

@@ -1,5 +1,6 @@
 """Features and their weights: from sequences to position scores."""
 
+from functools import cached_property
 from itertools import pairwise
 from typing import Any
 
@@ -23,6 +24,7 @@ from seqlab.training.weights import Parameters
 lazy from seqlab.scorers.linear.enriched import EnrichedScorer
 
 FOLDED_BUDGET = 2**24  # Summed weights kept for known words: 64 MB.
+MOST_FUSED = 200  # Labels. With more, the time of a sentence is not that of the calls.
 
 
 class LinearScorer(FeatureScorer):
@@ -44,9 +46,22 @@ class LinearScorer(FeatureScorer):
         return self._folded
 
     def scores(self, sequences: Any, exact: bool = False) -> tuple[Array, Array]:
+        if (scores := self.scores_if_one(sequences)) is not None:
+            return scores, np.array([0, len(scores)])
         features, parameters = self._folded or self.fold() or (self.features, self.parameters)
         attributes = features.extract(sequences)
         return parameters.scores(attributes), attributes.bounds
+
+    def scores_if_one(self, sequences: Any) -> Array | None:
+        """For one short sentence, the fused kernel takes a third of the time, though it finds a path as well."""
+        is_one = type(sequences) is list and len(sequences) == 1 and self.parameters.layout.n_labels <= MOST_FUSED
+        fused = self.fused(self._free_chain) if is_one and not interpreting() else None
+        return fused.of_one(sequences[0], True) if fused else None
+
+    @cached_property
+    def _free_chain(self) -> Chain:
+        n_labels = self.parameters.layout.n_labels
+        return Chain(np.zeros((n_labels + 2, n_labels), np.float32))
 
     def fused(self, chain: AnyChain, sharing: Sharing | None = None) -> Fused | None:
         """The short cut to the best path, where it applies. With `sharing`, its columns are the parts of labels."""
