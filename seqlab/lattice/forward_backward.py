@@ -183,16 +183,26 @@ def backward_in_beam(mass: Array, factors: Array, beam: float, scratch: Scratch,
         if t == 0:
             break
         count = _survivors(mass, t - 1, beam, scratch)
-        fill_row(mass, t - 1, 0.0)
-        row_total -= row_total
+        row_total = followed = row_total - row_total
         for k in range(count):
             i, sums, share = scratch.live[k], splat(mass, 0), splat(mass, scratch.masses[k]) * weight
             for j in range(0, mass.shape[1], LANES):
                 onward = load(factors, i, j) * load(scratch.arriving, t, j)
                 store(counts, i, j, load(counts, i, j) + onward * share)
                 sums = sums + onward
-            mass[t - 1, i] = through = total(sums) * scratch.masses[k]
-            row_total += through
+            followed += scratch.masses[k]
+            scratch.masses[k] *= total(sums)
+            row_total += scratch.masses[k]
+        # Where the beam narrowed, the labels that it cut are taken to lead on as well as the others do. With no
+        # marginal they would get no gradient, and training would never push them down.
+        average, sums = splat(mass, row_total) / followed, splat(mass, 0)
+        for j in range(0, mass.shape[1], LANES):
+            here = where_above(load(mass, t - 1, j), beam * scratch.totals[t - 1], load(mass, t - 1, j) * average)
+            store(mass, t - 1, j, here)
+            sums = sums + here
+        row_total = total(sums)
+        for k in range(count):
+            mass[t - 1, scratch.live[k]] = scratch.masses[k]
 
 
 @helper
