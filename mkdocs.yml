@@ -22,6 +22,7 @@ plugins:
             filters: ["!^_"]
             show_root_heading: true
             show_source: false
+            show_overloads: false
             show_bases: false
             separate_signature: true
 nav:
