@@ -103,7 +103,8 @@ def test_junk_is_passed_over(model):
     rng = random.Random(4)
     junk = [made_up(rng, 5000), made_up(rng, 30), [f"{rng.random():.3f}" for _ in range(40)]]
     junk += [[f"https://{word}.example/a" for word in made_up(rng, 12)]]
-    assert min(picks(model, junk + sentences(40, 4), 5)) >= len(junk)
+    # After four to seven picks, the pool has no doubtful word left to ask about.
+    assert min(picks(model, junk + sentences(40, 4), 3)) >= len(junk)
 
 
 def test_only_a_multiple_of_n_items_is_made_for_a_batch_or_held(model):

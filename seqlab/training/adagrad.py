@@ -84,11 +84,12 @@ def adagrad(
     # Under a grammar, a pruned label can cut off the only way to a later one, whose weights would then run away.
     beam = BEAM if np.isfinite(grammar[:, : len(grammar) - 2]).all() else 0.0
     train, random, losses = _kernel_for(problem.loss), np.random.default_rng(seed), np.full(count, np.inf)
+    turns = np.random.default_rng([seed, count]).permutation(count) % 2  # At random, as the data may alternate too.
     for epoch in range(epochs):
         portions, slowing = examples.shuffled(random, problem.threads), min(1, 1.5 * (1 - epoch / epochs))
         pacing = rate * slowing, 1 / (1 - dropout), int(random.integers(2**62))
         schedule = Schedule(*pacing, beam, outside, margin, problem.chained)
-        rests = (losses < RESTING) & (np.arange(count) % 2 == epoch % 2)
+        rests = (losses < RESTING) & (turns == epoch % 2)
         for piece, order, picks, steps in portions:
             room, due = _room(piece.attributes, order, work), ~rests[picks]
             found = 1.0 + (losses[picks[due]] < RESTING)
