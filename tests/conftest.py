@@ -11,6 +11,10 @@ import seqlab
 from seqlab.cli import run
 from seqlab.native.kernel import Kernel
 
+# Some mirrors of the Hub set this to mean "for ever", but Python's sockets refuse a timeout of over 24 days.
+if int(os.environ.get("HF_HUB_ETAG_TIMEOUT", 0)) > 2_000_000:
+    os.environ["HF_HUB_ETAG_TIMEOUT"] = "2000000"
+
 settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, max_examples=60, suppress_health_check=list(HealthCheck)
 )
