@@ -124,3 +124,11 @@ def test_partial_fit_learns_the_scheme_as_it_goes():
     assert hmm.predict([["cc", "dd"]]) == [["I-X", "B-X"]]
     with pytest.raises(ValueError, match="These labels are BIOES"):
         hmm.partial_fit([["ee"]], [["S-Y"]])
+
+
+@pytest.mark.parametrize("odd", [None, "X"])
+def test_given_labels_outside_spans_need_not_be_the_models(odd):
+    words = [["Anna", "Berg", "left"], []]
+    model = seqlab.CRF().fit(words[:1], [["B-PER", "I-PER", "O"]])
+    assert model.spans(words, [["B-PER", "I-PER", odd], []]) == model.spans(words)
+    assert model.spans([[]], [[]]) == [[]]

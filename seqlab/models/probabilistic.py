@@ -1,12 +1,12 @@
 """What a model that gives probabilities to paths can answer."""
 
 from collections.abc import Callable, Iterable, Sequence
-from itertools import repeat
+from itertools import chain, repeat
 from typing import ClassVar, NamedTuple
 
 import numpy as np
 
-from seqlab.arrays import Array, bounds_of, split
+from seqlab.arrays import Array, bounds_of, ranges, split
 from seqlab.data.corpus import Label, Sequences, Tokens
 from seqlab.data.spans import Scheme, Span
 from seqlab.decoding.constraints import Forbidden, Pins
@@ -180,16 +180,20 @@ class ProbabilisticTagger(Tagger):
         def answer(lattice: Lattice, chunk: slice) -> list[list[Span]]:
             if paths is None:
                 path = inference.least_risk_paths(lattice) if by_risk else inference.best_paths(lattice)
-            else:
-                path = head.ids(paths[chunk])
-            found = FoundSpans.of(head.span_labels, path, lattice.bounds)
+                found = FoundSpans.of(head.span_labels, path, lattice.bounds)
+            else:  # Outside the spans, a given label need not be one of the model's.
+                given = list(chain.from_iterable(paths[chunk]))
+                firsts, lasts = scheme.edges(np.arange(len(given)), given, lattice.bounds)
+                inside, path = ranges(firsts, lasts - firsts), np.zeros(len(given), np.int32)
+                path[inside] = head.ids([[given[t] for t in inside.tolist()]])
+                found = FoundSpans(head.span_labels, path, lattice.bounds, firsts, lasts)
             return found.listed(found.probabilities(lattice).tolist())
 
         return self.decoder_.ask(answer, sequences, request, self.threads)
 
 
 def _as_dicts(rows: Array, keys: list[Label]) -> list[dict[Label, float]]:
-    """Copying a dict and filling it a column at a time takes half as long as `dict(zip(...))`, which must grow."""
+    """Copying a dict and filling it a column at a time is faster than `dict(zip(...))`, which must grow."""
     dicts = list(map(dict.copy, repeat(dict.fromkeys(keys, 0.0), len(rows))))
     for first in range(0, len(rows), 200):  # So many stay in the processor's cache.
         some = dicts[first : first + 200]
